@@ -1,0 +1,55 @@
+/** The labels of the built-in model. A trained model may have any others. */
+export const LABELS = [
+  "NAME",
+  "AGE",
+  "DATE",
+  "PHONE",
+  "WEB",
+  "ID",
+  "INSTITUTE",
+  "ZIP",
+  "POBOX",
+  "STREET",
+  "CITY",
+  "LOCATION_OTHER",
+  "OTHER",
+] as const;
+
+export type Label = (typeof LABELS)[number];
+
+/** Indexes into a JavaScript string: `text.slice(start, end)`. */
+export interface Range {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Span extends Range {
+  readonly label: string;
+}
+
+/** A span that a detector found. */
+export interface Finding extends Span {
+  /** From 0 to 1: the tagger's probability that this is an identifier, or 1 for a rule. */
+  readonly score: number;
+  /** What found it: `tagger`, `rule:<name>`, `repeat` or `deny`. */
+  readonly source: string;
+}
+
+/** A note with its true spans. Training and scoring ignore the `optional` ranges. */
+export interface LabelledNote {
+  readonly text: string;
+  readonly spans: readonly Span[];
+  readonly optional?: readonly Range[];
+}
+
+export interface Detector {
+  /** One list of findings for each text, in order of position. */
+  detect(texts: readonly string[]): Promise<Finding[][]>;
+}
+
+/** One byte for each unit of a text, 1 inside any of the ranges. */
+export function coverage(length: number, ranges: readonly Range[]): Uint8Array {
+  const covered = new Uint8Array(length);
+  for (const { start, end } of ranges) covered.fill(1, start, end);
+  return covered;
+}
