@@ -84,7 +84,8 @@ export function gather(table: Value, indexes: Value): Value {
 export function reverse(x: Value, lengths: Value): Value {
   const { graph } = x;
   const INT64 = 7;
-  const flip = (value: Value): Value => graph.op("ReverseSequence", [value, graph.op("Cast", [lengths], { to: INT64 })]);
+  const flip = (value: Value): Value =>
+    graph.op("ReverseSequence", [value, graph.op("Cast", [lengths], { to: INT64 })]);
   return graph.record(flip(x), [x], (dy) => [flip(dy)]);
 }
 

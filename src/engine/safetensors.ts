@@ -4,7 +4,13 @@ import { bytesOf, type ElementType, elementType, mapValues, size, type Tensor } 
 
 const ARRAYS = { F32: Float32Array, I32: Int32Array, I64: BigInt64Array, I8: Int8Array, U8: Uint8Array } as const;
 type Dtype = keyof typeof ARRAYS;
-const DTYPES: Readonly<Record<ElementType, Dtype>> = { float32: "F32", int32: "I32", int64: "I64", int8: "I8", uint8: "U8" };
+const DTYPES: Readonly<Record<ElementType, Dtype>> = {
+  float32: "F32",
+  int32: "I32",
+  int64: "I64",
+  int8: "I8",
+  uint8: "U8",
+};
 
 interface Entry {
   readonly dtype: Dtype;

@@ -38,6 +38,9 @@ export function row({ data, shape }: Floats, index: number): Float32Array {
   return data.subarray(index * shape[1], (index + 1) * shape[1]);
 }
 
-export function mapValues<A, B>(record: Readonly<Record<string, A>>, map: (value: A, name: string) => B): Record<string, B> {
+export function mapValues<A, B>(
+  record: Readonly<Record<string, A>>,
+  map: (value: A, name: string) => B,
+): Record<string, B> {
   return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, map(value, name)]));
 }

@@ -1,0 +1,33 @@
+import type { Random } from "../../../src/core/random.js";
+
+/** Favours the start of a ranked list; a greater `skew` favours it more. */
+export function ranked<T>(items: readonly T[], skew: number, random: Random): T {
+  return items[Math.floor(items.length * random.next() ** skew)];
+}
+
+/** Runs one of the choices, each as often as its weight says. */
+export function oneOf<T>(random: Random, ...choices: [weight: number, choose: () => T][]): T {
+  let draw = random.next() * choices.reduce((sum, [weight]) => sum + weight, 0);
+  for (const [weight, choose] of choices) {
+    draw -= weight;
+    if (draw < 0) return choose();
+  }
+  return choices[0][1]();
+}
+
+/** `replacement` in capitals or in lower case if `original` is so, and otherwise as it is. */
+export function inCaseOf(original: string, replacement: string): string {
+  if (!/\p{Ll}/u.test(original)) return replacement.toUpperCase();
+  return /\p{Lu}/u.test(original) ? replacement : replacement.toLowerCase();
+}
+
+/** Leading zeros stay, as they are part of a number's shape. */
+export function redrawDigits(text: string, random: Random): string {
+  return text.replace(/[1-9]\d*/g, (run) => Array.from(run, (_, i) => random.between(i === 0 ? 1 : 0, 9)).join(""));
+}
+
+export function redrawLetters(text: string, random: Random): string {
+  return text.replace(/[a-z]/gi, (letter) =>
+    inCaseOf(letter, random.pick("AABBCCDDEEFGHHIJJJKKLLMMMNOPPQRRSSSTTUVWXYZ")),
+  );
+}

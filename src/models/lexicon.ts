@@ -1,0 +1,74 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { ChartveilError, onFile } from "../core/errors.js";
+import { countBelow } from "../core/offsets.js";
+import { fold } from "../core/tokens.js";
+import { encodeSafetensors, readSafetensors } from "../engine/safetensors.js";
+import type { Floats, Ints, Tensor } from "../engine/tensor.js";
+
+/** What word lists say of a word, each from 0 (not listed) to 1 (listed and very common). */
+export const TRAITS = ["given", "surname", "town", "ordinary", "clinical", "eponym", "frequency"] as const;
+export type Trait = (typeof TRAITS)[number];
+
+export interface LexiconTables {
+  readonly traits: Tensor<Uint8Array>; // [words, TRAITS], in 255ths
+  readonly rows: Ints; // [words]: the word's row in `vectors`, or -1
+  readonly vectors: Tensor<Int8Array>; // [rows, width]
+  readonly scales: Floats; // [rows]: what one unit of that row is worth
+}
+
+const WORDS_FILE = "lexicon.txt";
+const TABLES_FILE = "lexicon.safetensors";
+
+/** Pretrained vectors and traits of words. It comes from public lists, and training leaves it alone. */
+export class Lexicon {
+  /** `words` are folded and sorted: a binary search spares building a map at every start. */
+  constructor(
+    readonly words: readonly string[],
+    readonly tables: LexiconTables,
+  ) {}
+
+  static async load(folder: string): Promise<Lexicon> {
+    const path = join(folder, WORDS_FILE);
+    const [list, { traits, rows, vectors, scales }] = await Promise.all([
+      onFile(path, () => readFile(path, "utf8")),
+      readSafetensors(join(folder, TABLES_FILE)),
+    ]);
+    const words = list.split(/\r?\n/).slice(0, -1);
+    if (rows?.shape[0] !== words.length || traits?.shape[1] !== TRAITS.length || !vectors || !scales) {
+      throw new ChartveilError(`${path}: this does not match ${TABLES_FILE}. Copy the model folder again.`);
+    }
+    return new Lexicon(words, { traits, rows, vectors, scales } as LexiconTables);
+  }
+
+  async save(folder: string): Promise<void> {
+    await writeFile(join(folder, WORDS_FILE), this.words.map((word) => `${word}\n`).join(""));
+    await writeFile(join(folder, TABLES_FILE), encodeSafetensors({ ...this.tables }));
+  }
+
+  /** The word's entry, or -1. */
+  find(word: string): number {
+    const folded = fold(word);
+    const entry = countBelow(this.words, folded);
+    return this.words[entry] === folded ? entry : -1;
+  }
+
+  traits(word: string): Record<Trait, number> {
+    const values = new Float32Array(TRAITS.length);
+    this.copyTraits(this.find(word), values);
+    return Object.fromEntries(TRAITS.map((trait, i) => [trait, values[i]])) as Record<Trait, number>;
+  }
+
+  copyTraits(entry: number, target: Float32Array): void {
+    if (entry < 0) return;
+    for (let i = 0; i < TRAITS.length; i++) target[i] = this.tables.traits.data[entry * TRAITS.length + i] / 255;
+  }
+
+  addVector(entry: number, target: Float32Array): void {
+    const { rows, vectors, scales } = this.tables;
+    const row = entry < 0 ? -1 : rows.data[entry];
+    if (row < 0) return;
+    const width = vectors.shape[1];
+    for (let i = 0; i < width; i++) target[i] += vectors.data[row * width + i] * scales.data[row];
+  }
+}

@@ -1,0 +1,60 @@
+// What the network is told about a token besides its vector and its spelling.
+import type { Tokens } from "../../core/tokens.js";
+import { TRAITS } from "../lexicon.js";
+
+const SHAPES = [
+  /^\p{Ll}/u,
+  /^\p{Lu}$/u,
+  /^\p{Lu}\p{Ll}/u,
+  /^\p{Lu}{2}/u,
+  /^\d$/,
+  /^\d{2}$/,
+  /^\d{3}$/,
+  /^\d{4}$/,
+  /^\d{5}$/,
+  /^\d{6}/,
+  /^0\d/,
+  /^(0?[1-9]|1[0-2])$/, // could be a month
+  /^(0?[1-9]|[12]\d|3[01])$/, // could be a day
+  /^(19\d\d|20[0-4]\d)$/, // could be a year
+];
+
+export const FEATURE_WIDTH = TRAITS.length + SHAPES.length;
+
+/** Fills the places after the lexicon's traits. */
+export function writeShape(word: string, features: Float32Array): void {
+  SHAPES.forEach((shape, i) => {
+    features[TRAITS.length + i] = Number(shape.test(word));
+  });
+}
+
+/** The white space between two tokens. A line break is a hint, never a boundary: notes are hard-wrapped. */
+export enum Gap {
+  None,
+  Space,
+  Wide,
+  Line,
+  Paragraph,
+}
+
+const GAPS = Gap.Paragraph + 1;
+
+/** The gap before a token and the gap after it. */
+export const CONTEXT_WIDTH = 2 * GAPS;
+
+/** The gap before token `index`. Both ends of the text count as paragraph breaks. */
+export function gapBefore(text: string, { starts, ends }: Tokens, index: number): Gap {
+  if (index === 0 || index === starts.length) return Gap.Paragraph;
+  const from = ends[index - 1];
+  const to = starts[index];
+  let breaks = 0;
+  for (let i = from; i < to; i++) if (text[i] === "\n") breaks++;
+  if (breaks > 0) return breaks > 1 ? Gap.Paragraph : Gap.Line;
+  if (from === to) return Gap.None;
+  return to - from === 1 && text[from] !== "\t" ? Gap.Space : Gap.Wide;
+}
+
+export function writeContext(text: string, tokens: Tokens, index: number, target: Float32Array, at: number): void {
+  target[at + gapBefore(text, tokens, index)] = 1;
+  target[at + GAPS + gapBefore(text, tokens, index + 1)] = 1;
+}

@@ -1,0 +1,77 @@
+import type { Random } from "../../core/random.js";
+import { type Floats, floats, mapValues } from "../../engine/tensor.js";
+import type { Lexicon } from "../lexicon.js";
+import { CONTEXT_WIDTH, FEATURE_WIDTH } from "./features.js";
+import { tagCount } from "./tags.js";
+
+export interface Sizes {
+  readonly word: number;
+  readonly character: number;
+  /** Of one direction. */
+  readonly characterLstm: number;
+  /** Of one direction. */
+  readonly wordLstm: number;
+  readonly hidden: number;
+}
+
+export interface ModelSettings {
+  readonly labels: readonly string[];
+  readonly sizes: Sizes;
+  /** A token at least this likely to be an identifier is tagged, even where the best path leaves it. */
+  readonly threshold: number;
+  /** The words that have a learnt vector. Row 0 is the unknown word, so word `i` has row `i + 1`. */
+  readonly words: readonly string[];
+  /** Numbered like `words`. */
+  readonly characters: readonly string[];
+}
+
+export interface Model extends ModelSettings {
+  readonly lexicon: Lexicon;
+  readonly weights: Readonly<Record<string, Floats>>;
+}
+
+/** The width of what the network knows about a word before it sees the context. */
+export function encodingWidth(sizes: Sizes): number {
+  return sizes.word + 2 * sizes.characterLstm + FEATURE_WIDTH;
+}
+
+export function weightShapes({ labels, sizes, words, characters }: ModelSettings): Record<string, number[]> {
+  const tags = tagCount(labels);
+  const biLstm = (name: string, inputs: number, width: number): Record<string, number[]> =>
+    Object.fromEntries(
+      ["forward", "backward"].flatMap((direction) => [
+        [`${name}.${direction}.input`, [inputs, 4 * width]],
+        [`${name}.${direction}.recurrent`, [width, 4 * width]],
+        [`${name}.${direction}.bias`, [4 * width]],
+      ]),
+    );
+  return {
+    words: [words.length + 1, sizes.word],
+    characters: [characters.length + 1, sizes.character],
+    ...biLstm("characterLstm", sizes.character, sizes.characterLstm),
+    ...biLstm("wordLstm", encodingWidth(sizes) + CONTEXT_WIDTH, sizes.wordLstm),
+    "hidden.weight": [2 * sizes.wordLstm, sizes.hidden],
+    "hidden.bias": [sizes.hidden],
+    "output.weight": [sizes.hidden, tags],
+    "output.bias": [tags],
+    "crf.transitions": [tags, tags],
+    "crf.edges": [2, tags], // the scores for starting and for ending on each tag
+  };
+}
+
+/** An untrained model. */
+export function createModel(settings: ModelSettings, lexicon: Lexicon, random: Random): Model {
+  const weights = mapValues(weightShapes(settings), (shape, name) => {
+    const weight = floats(...shape);
+    if (name.endsWith("ward.bias")) {
+      // Forget gates start open.
+      weight.data.fill(1, shape[0] / 2, (3 * shape[0]) / 4);
+    } else if (shape.length === 2 && name !== "words" && !name.startsWith("crf.")) {
+      // Learnt word vectors stay at zero: they are corrections to the pretrained ones.
+      const bound = name === "characters" ? 1 : Math.sqrt(6 / (shape[0] + shape[1]));
+      weight.data.set(weight.data.map(() => bound * (2 * random.next() - 1)));
+    }
+    return weight;
+  });
+  return { ...settings, lexicon, weights };
+}

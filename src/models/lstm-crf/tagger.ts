@@ -1,0 +1,130 @@
+import type { Detector, Finding } from "../../core/note.js";
+import { type Tokens, tokenize } from "../../core/tokens.js";
+import { Graph } from "../../engine/graph.js";
+import { compile, type Program } from "../../engine/runtime.js";
+import { type Floats, floats, mapValues, row } from "../../engine/tensor.js";
+import { type Decoded, Decoder } from "./decoder.js";
+import { CONTEXT_WIDTH, writeContext } from "./features.js";
+import { encodingWidth, type Model } from "./model.js";
+import { encodeWords, scoreTags } from "./network.js";
+import { insideTag, labelOf, OUTSIDE } from "./tags.js";
+import { batchByLength, forEachToken, layOut, type Window } from "./windows.js";
+import { WordReader } from "./words.js";
+
+/** A long note is tagged in pieces of at most this many tokens, each read with a margin of its neighbours. */
+const PIECE = 384;
+const MARGIN = 24;
+const BATCH_TOKENS = 6144;
+const CACHED_WORDS = 50_000;
+
+interface TaggedText extends Decoded {
+  readonly text: string;
+  readonly tokens: Tokens;
+}
+
+interface Piece extends Window, TaggedText {
+  /** The tokens that this window decides; the rest of it is margin. */
+  readonly own: { readonly from: number; readonly to: number };
+}
+
+/** Runs a BiLSTM-CRF over notes of any length. */
+export class Tagger implements Detector {
+  readonly #reader: WordReader;
+  readonly #decoder: Decoder;
+  readonly #encodings = new Map<string, Float32Array>();
+
+  private constructor(
+    private readonly model: Model,
+    private readonly encode: Program,
+    private readonly score: Program,
+  ) {
+    this.#reader = new WordReader(model);
+    this.#decoder = new Decoder(model.weights["crf.transitions"], model.weights["crf.edges"], model.threshold);
+  }
+
+  static async create(model: Model): Promise<Tagger> {
+    const graph = new Graph(false);
+    const weights = mapValues(model.weights, (weight) => graph.constant(weight));
+    const encodings = encodeWords(graph, weights, model.sizes, graph.input("vectors", "float32", 2));
+    const scores = scoreTags(
+      graph.input("tokens", "float32", 3),
+      graph.input("lengths", "int32", 1),
+      weights,
+      model.sizes,
+    );
+    return new Tagger(model, await compile({ encodings }), await compile({ scores }));
+  }
+
+  async detect(texts: readonly string[]): Promise<Finding[][]> {
+    const tagged = texts.map((text): TaggedText => {
+      const tokens = tokenize(text);
+      return {
+        text,
+        tokens,
+        tags: new Uint16Array(tokens.starts.length),
+        risks: new Float32Array(tokens.starts.length),
+      };
+    });
+    for (const batch of batchByLength(tagged.flatMap(pieces), BATCH_TOKENS)) {
+      const scores = await this.#scoreBatch(batch);
+      batch.forEach(({ from, to, own, tags, risks }, column) => {
+        const decoded = this.#decoder.decode(scores, column, to - from);
+        tags.set(decoded.tags.subarray(own.from - from, own.to - from), own.from);
+        risks.set(decoded.risks.subarray(own.from - from, own.to - from), own.from);
+      });
+    }
+    return tagged.map((text) => findings(text, this.model.labels));
+  }
+
+  async #scoreBatch(batch: readonly Piece[]): Promise<Floats> {
+    const { steps, lengths, words, wordIndexes } = layOut(batch);
+    const encodings = await this.#encodeWords(words);
+    const wordWidth = encodingWidth(this.model.sizes);
+    const width = wordWidth + CONTEXT_WIDTH;
+    const grid = floats(steps, batch.length, width);
+    forEachToken(batch, ({ text, tokens }, token, cell) => {
+      grid.data.set(encodings[wordIndexes.data[cell]], cell * width);
+      writeContext(text, tokens, token, grid.data, cell * width + wordWidth);
+    });
+    return (await this.score({ tokens: grid, lengths })).scores;
+  }
+
+  async #encodeWords(words: readonly string[]): Promise<Float32Array[]> {
+    if (this.#encodings.size > CACHED_WORDS) this.#encodings.clear();
+    const cached = words.map((word) => this.#encodings.get(word));
+    const missing = words.filter((_, i) => !cached[i]);
+    if (missing.length === 0) return cached as Float32Array[];
+    const { encodings } = await this.encode(this.#reader.inputs(missing.map((word) => this.#reader.lookUp(word))));
+    let next = 0;
+    return words.map((word, i) => {
+      const encoding = cached[i] ?? row(encodings, next++);
+      // A long slice would keep its whole note alive for as long as it is a key.
+      if (!cached[i]) this.#encodings.set(structuredClone(word), encoding);
+      return encoding;
+    });
+  }
+}
+
+function pieces(text: TaggedText): Piece[] {
+  const length = text.tags.length;
+  const count = Math.ceil(length / PIECE);
+  return Array.from({ length: count }, (_, i) => {
+    const own = { from: Math.floor((i * length) / count), to: Math.floor(((i + 1) * length) / count) };
+    return { ...text, own, from: Math.max(0, own.from - MARGIN), to: Math.min(length, own.to + MARGIN) };
+  });
+}
+
+function findings({ tokens, tags, risks }: TaggedText, labels: readonly string[]): Finding[] {
+  const found: Finding[] = [];
+  for (let first = 0; first < tags.length; first++) {
+    if (tags[first] === OUTSIDE) continue;
+    const label = labelOf(tags[first]);
+    let last = first;
+    let risk = risks[first];
+    while (tags[last + 1] === insideTag(label)) risk += risks[++last];
+    const score = risk / (last - first + 1);
+    found.push({ start: tokens.starts[first], end: tokens.ends[last], label: labels[label], score, source: "tagger" });
+    first = last;
+  }
+  return found;
+}

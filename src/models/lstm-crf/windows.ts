@@ -1,0 +1,59 @@
+import type { Tokens } from "../../core/tokens.js";
+import { type Ints, ints } from "../../engine/tensor.js";
+
+/** The tokens of a text from `from` up to `to`: one sequence for the network. */
+export interface Window {
+  readonly text: string;
+  readonly tokens: Tokens;
+  readonly from: number;
+  readonly to: number;
+}
+
+/** Groups windows of like length, longest first, into batches of at most `budget` tokens with padding. */
+export function batchByLength<T extends Window>(windows: readonly T[], budget: number): T[][] {
+  const sorted = windows.toSorted((a, b) => b.to - b.from - (a.to - a.from));
+  const batches: T[][] = [];
+  for (let next = 0; next < sorted.length; ) {
+    const count = Math.max(1, Math.floor(budget / (sorted[next].to - sorted[next].from)));
+    batches.push(sorted.slice(next, next + count));
+    next += count;
+  }
+  return batches;
+}
+
+export interface BatchLayout {
+  readonly steps: number;
+  readonly lengths: Ints; // [windows]
+  /** The distinct words of the batch. */
+  readonly words: readonly string[];
+  readonly wordIndexes: Ints; // [steps, windows], into `words`
+}
+
+export function layOut(batch: readonly Window[]): BatchLayout {
+  const lengths = { data: Int32Array.from(batch, ({ from, to }) => to - from), shape: [batch.length] };
+  const steps = Math.max(...lengths.data);
+  const wordIndexes = ints(steps, batch.length);
+  const indexes = new Map<string, number>();
+  forEachToken(batch, ({ text, tokens }, token, cell) => {
+    const word = text.slice(tokens.starts[token], tokens.ends[token]);
+    let index = indexes.get(word);
+    if (index === undefined) {
+      index = indexes.size;
+      indexes.set(word, index);
+    }
+    wordIndexes.data[cell] = index;
+  });
+  return { steps, lengths, words: [...indexes.keys()], wordIndexes };
+}
+
+/** Visits each token with its cell in a [steps, windows] grid. */
+export function forEachToken<T extends Window>(
+  batch: readonly T[],
+  visit: (window: T, token: number, cell: number) => void,
+): void {
+  batch.forEach((window, column) => {
+    for (let token = window.from, cell = column; token < window.to; token++, cell += batch.length) {
+      visit(window, token, cell);
+    }
+  });
+}
