@@ -11,7 +11,7 @@ export interface Decoded {
  * A tag whose weight is less than this share of a token's best is not followed onward. Most tokens are left
  * with one tag, which makes decoding several times faster.
  */
-const NEGLIGIBLE = 1e-9;
+const NEGLIGIBLE = 1e-6;
 
 /** Finds the best well-formed tag path of a CRF, and each token's marginal. It works in rescaled weights. */
 export class Decoder {

@@ -1,0 +1,44 @@
+import { createRequire } from "node:module";
+import { constants } from "node:os";
+import { Command, CommanderError } from "commander";
+import { ChartveilError, errorCode, UsageError } from "../core/errors.js";
+import { addDeid } from "./deid.js";
+import { addDetect } from "./detect.js";
+import { addSetup } from "./setup.js";
+import { Exit, say } from "./terminal.js";
+
+const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+
+const program = new Command("chartveil")
+  .description("De-identify clinical notes on your own machine.")
+  .version(version)
+  .showHelpAfterError("Add --help for usage.")
+  .exitOverride();
+for (const add of [addDeid, addDetect, addSetup]) add(program);
+
+// Exiting, unlike dying of the signal, removes unfinished output.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
+  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+// The write that failed reports the error; with no listener it would be thrown a second time.
+process.stdout.on("error", () => {});
+
+function report(error: unknown): Exit {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.Done : Exit.WrongCall;
+  if (error instanceof ChartveilError) {
+    // A reader such as `head` has had enough.
+    if (errorCode(error.cause) === "EPIPE") return Exit.Done;
+    say(`error: ${error.message}`);
+    return error instanceof UsageError ? Exit.WrongCall : Exit.Failed;
+  }
+  // A library's message could quote a note, so only the kind and the place are shown.
+  say(
+    `error: chartveil failed unexpectedly (${errorCode(error) ?? (error instanceof Error ? error.name : "unknown")}). Please report this:`,
+  );
+  const stack = error instanceof Error ? (error.stack?.replace(error.message, "") ?? "") : "";
+  for (const frame of stack.split("\n").slice(1)) say(frame);
+  return Exit.Failed;
+}
+
+await program.parseAsync().catch((error: unknown) => {
+  process.exitCode = report(error);
+});

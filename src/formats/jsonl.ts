@@ -1,0 +1,113 @@
+import { toCodePoints } from "../core/offsets.js";
+import { chooseColumns, contextOf, unusedNames } from "./columns.js";
+import type { Lines } from "./lines.js";
+import { FileProblem } from "./problem.js";
+import {
+  type Layout,
+  LONGEST_NOTE,
+  type NoteRecord,
+  type Reading,
+  type Source,
+  TOO_LONG,
+  type Withheld,
+} from "./source.js";
+import { ID_AND_TEXT } from "./text.js";
+
+type Fields = Readonly<Record<string, unknown>>;
+
+const SAMPLE_LINES = 100;
+const MOST_FIELD_NAMES = 1000;
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+/** The object on a line, or nothing. The parser's own message is dropped, because it quotes the input. */
+export function parseObject(line: string): Fields | undefined {
+  try {
+    // Joined files carry a byte-order mark in the middle, which trim() removes.
+    const json = line.trim();
+    let value: unknown = JSON.parse(json);
+    if (typeof value !== "object" || value === null || Array.isArray(value)) return undefined;
+    if (Object.values(value).some((field) => Number.isInteger(field) && !Number.isSafeInteger(field))) {
+      // A warehouse's 19-digit ids would be rounded as numbers, so they become strings.
+      value = JSON.parse(json.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token)));
+    }
+    return value as Fields;
+  } catch {
+    return undefined;
+  }
+}
+
+async function sampleObjects(lines: Lines): Promise<{ sample: Fields[]; isWhole: boolean }> {
+  const sample: Fields[] = [];
+  for (let ahead = 0, size = 0; (ahead < SAMPLE_LINES || sample.length === 0) && size < LONGEST_NOTE; ahead++) {
+    const line = await lines.peek(ahead);
+    if (line === undefined) return { sample, isWhole: true };
+    if (sample.length === 0 && /^\s*\[\s*(?:\{|$)/.test(line)) {
+      throw new FileProblem("this is a JSON array. Write one object to a line, as `jq -c '.[]'` does.");
+    }
+    const fields = parseObject(line);
+    if (fields) sample.push(fields);
+    size += line.length;
+  }
+  return { sample, isWhole: false };
+}
+
+export async function readJsonLines(lines: Lines, reading: Reading): Promise<Source> {
+  const { sample, isWhole } = await sampleObjects(lines);
+  // A field may first appear after the sample, so a name that the user gave is believed until the end is seen.
+  const seen = [...new Set(sample.flatMap(Object.keys))];
+  const believed = isWhole && sample.length > 0 ? [] : (reading.keep ?? []);
+  const names = [
+    ...new Set([...(sample.length > 0 ? seen : [reading.idColumn ?? "id", reading.textColumn ?? "text"]), ...believed]),
+  ];
+  const rowOf = (fields: Fields): unknown[] =>
+    names.map((name) => (Object.hasOwn(fields, name) ? fields[name] : undefined));
+  const columns = chooseColumns(names, sample.map(rowOf), reading);
+  const leftOut = new Set(unusedNames(names, columns));
+  const known = new Set(names);
+
+  function toNote(line: string, place: string, row: number): NoteRecord | Withheld {
+    if (line.length > LONGEST_NOTE) return { place, reason: TOO_LONG };
+    const fields = parseObject(line);
+    if (!fields)
+      return {
+        place,
+        reason: "this line is not one whole JSON object. Mend it; a line break in a note is written \\n.",
+      };
+    for (const name of Object.keys(fields)) if (!known.has(name) && leftOut.size < MOST_FIELD_NAMES) leftOut.add(name);
+    const cells = rowOf(fields);
+    const text = cells[columns.text];
+    const id = cells[columns.id] ?? reading.rowId(row);
+    if (typeof text !== "string")
+      return {
+        place,
+        reason: "its text field is missing or not a string. Mend it, or name another with --text-column.",
+      };
+    if (typeof id !== "string" && typeof id !== "number")
+      return { place, reason: "its id is not a string or a number. Mend it, or name another with --id-column." };
+    return { place, id, text, ...contextOf(cells, columns) };
+  }
+
+  async function* entries(): AsyncGenerator<NoteRecord | Withheld> {
+    let row = 0;
+    for (let line = await lines.peek(); line !== undefined; line = await lines.peek()) {
+      if (line.trim()) yield toNote(line, `${reading.label}:${lines.number}`, ++row);
+      lines.skip(1);
+    }
+  }
+
+  return {
+    format: "jsonl",
+    layout: sample.length > 0 ? columns.layout : ID_AND_TEXT,
+    leftOut,
+    hasIds: columns.id >= 0,
+    entries: entries(),
+  };
+}
+
+export function encodeJsonLine({ id, patient, type, text, kept, spans }: NoteRecord, layout: Layout): string {
+  const extras = Object.fromEntries(
+    layout.flatMap(({ name, holds }) => (typeof holds === "number" ? [[name, kept[holds]]] : [])),
+  );
+  const found = spans && { spans: toCodePoints(text, spans) };
+  return `${JSON.stringify({ id, patient, type, ...extras, text, ...found })}\n`;
+}

@@ -1,0 +1,47 @@
+import { extname } from "node:path";
+import { isTextName } from "./columns.js";
+import { decode } from "./decode.js";
+import { parseObject, readJsonLines } from "./jsonl.js";
+import { Lines } from "./lines.js";
+import type { Format, Reading, Source } from "./source.js";
+import { readTable } from "./table.js";
+import { readText } from "./text.js";
+
+const EXTENSIONS = new Map<string, Format>([
+  [".jsonl", "jsonl"],
+  [".ndjson", "jsonl"],
+  [".json", "jsonl"],
+  [".csv", "csv"],
+  [".tsv", "tsv"],
+  [".tab", "tsv"],
+]);
+
+export function formatOfName(name: string): Format | undefined {
+  return EXTENSIONS.get(extname(name).toLowerCase());
+}
+
+/** A table read as one note would carry its other columns along, so pipes and .txt files get a look first. */
+function formatOfContent(head: string, textColumn?: string): Format {
+  const [line, ...rest] = head.trimStart().split(/[\r\n]/, 2);
+  if (parseObject(line) || (rest.length === 0 && /^\{\s*"[^"]{1,64}"\s*:/.test(line))) return "jsonl";
+  const cells = line.split(/[,;\t|]/).map((cell) => cell.replace(/^"(.*)"$/, "$1"));
+  const isHeader = cells.length > 1 && rest.length > 0 && cells.every((cell) => /^\w[\w .-]{0,39}$/.test(cell));
+  if (!isHeader || !cells.some((cell) => isTextName(cell, textColumn))) return "text";
+  return line.includes("\t") ? "tsv" : "csv";
+}
+
+export async function openSource(
+  bytes: AsyncIterable<Buffer>,
+  name: string | undefined,
+  reading: Reading,
+): Promise<Source> {
+  const pieces = decode(bytes);
+  const head: string = (await pieces.next()).value ?? "";
+  const chunks = (async function* (): AsyncGenerator<string> {
+    yield head;
+    yield* pieces;
+  })();
+  const format = reading.format ?? formatOfName(name ?? "") ?? formatOfContent(head, reading.textColumn);
+  if (format === "text") return readText(chunks, name, reading);
+  return format === "jsonl" ? readJsonLines(new Lines(chunks), reading) : readTable(new Lines(chunks), format, reading);
+}

@@ -1,0 +1,85 @@
+// Output appears under its final name only when it is whole.
+import { randomBytes } from "node:crypto";
+import { rmSync } from "node:fs";
+import { type FileHandle, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { onFile } from "../core/errors.js";
+
+export const PRIVATE_FILE = 0o600;
+const BUFFERED_CHARACTERS = 1 << 18;
+
+const unfinished = new Set<string>();
+process.on("exit", () => {
+  for (const path of unfinished) rmSync(path, { recursive: true, force: true });
+});
+
+/** A hidden name in `folder`. Whatever is there when the process exits is removed. */
+export function stagingPath(folder: string, name: string): string {
+  const path = join(folder, `.${name.slice(0, 64)}.${randomBytes(4).toString("hex")}.partial`);
+  unfinished.add(path);
+  return path;
+}
+
+export async function removeStaged(path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true });
+  unfinished.delete(path);
+}
+
+export interface Sink {
+  write(text: string): Promise<void>;
+  /** Makes the output appear. */
+  commit(): Promise<void>;
+  discard(): Promise<void>;
+}
+
+/** Writes straight to `path`. `label` is the name that the user knows it by. */
+export async function openFile(path: string, label: string, mode?: number, durable = false): Promise<Sink> {
+  const handle: FileHandle = await onFile(label, () => open(path, "w", mode));
+  let pending = "";
+  const flush = (): Promise<void> => {
+    const text = pending;
+    pending = "";
+    return onFile(label, () => handle.writeFile(text));
+  };
+  return {
+    async write(text) {
+      pending += text;
+      if (pending.length >= BUFFERED_CHARACTERS) await flush();
+    },
+    async commit() {
+      await flush();
+      if (durable) await onFile(label, () => handle.sync());
+      await onFile(label, () => handle.close());
+    },
+    discard: () => handle.close(),
+  };
+}
+
+export async function openStaged(path: string, mode?: number): Promise<Sink> {
+  const existing = await stat(path).catch(() => undefined);
+  // A pipe or a device cannot be replaced, and a folder is refused when it is opened.
+  if (existing && !existing.isFile()) return openFile(path, path);
+  const target = existing ? await realpath(path) : path;
+  await onFile(path, () => mkdir(dirname(target), { recursive: true }));
+  const staging = stagingPath(dirname(target), basename(target));
+  const file = await openFile(staging, path, mode ?? (existing && existing.mode & 0o777), true);
+  return {
+    write: file.write,
+    async commit() {
+      await file.commit();
+      await onFile(path, () => rename(staging, target));
+      unfinished.delete(staging);
+    },
+    async discard() {
+      await file.discard();
+      await removeStaged(staging);
+    },
+  };
+}
+
+export function openStandardOutput(): Sink {
+  const done = async (): Promise<void> => {};
+  const write = (text: string): Promise<void> =>
+    new Promise((resolve, reject) => process.stdout.write(text, (error) => (error ? reject(error) : resolve())));
+  return { write: (text) => onFile("standard output", () => write(text)), commit: done, discard: done };
+}
