@@ -20,8 +20,8 @@ const { values: flags } = parseArgs({
     data: { type: "string" },
     out: { type: "string", default: projectPath(".cache/model") },
     epochs: { type: "string", default: "40" },
-    width: { type: "string", default: "128" },
-    dropout: { type: "string", default: "0.3" },
+    width: { type: "string", default: "160" },
+    dropout: { type: "string", default: "0.2" },
     seed: { type: "string", default: "1" },
   },
 });
@@ -44,7 +44,7 @@ function drawEpoch(random: Random): LabelledNote[] {
 const model = createModel(
   {
     labels: LABELS.filter((label) => label !== "OTHER"),
-    sizes: { word: 100, character: 25, characterLstm: 25, wordLstm: width, hidden: 100 },
+    sizes: { word: 100, character: 25, characterLstm: 25, summary: 112, wordLstm: width, hidden: 100 },
     threshold: 0.3,
     // Rare words get no learnt vector, or the lack of one would itself mark an identifier.
     ...collectVocabulary(

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
-import { constants } from "node:os";
 import { Command, CommanderError } from "commander";
 import { ChartveilError, errorCode, UsageError } from "../core/errors.js";
+import { removeUnfinished } from "../formats/staged.js";
 import { addDeid } from "./deid.js";
 import { addDetect } from "./detect.js";
 import { addSetup } from "./setup.js";
@@ -16,9 +16,13 @@ const program = new Command("chartveil")
   .exitOverride();
 for (const add of [addDeid, addDetect, addSetup]) add(program);
 
-// Exiting, unlike dying of the signal, removes unfinished output.
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const)
-  process.on(signal, () => process.exit(128 + constants.signals[signal]));
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  // Dying of the signal afterwards, where exiting would wait for threads that are busy in native code.
+  process.once(signal, () => {
+    removeUnfinished();
+    process.kill(process.pid, signal);
+  });
+}
 // The write that failed reports the error; with no listener it would be thrown a second time.
 process.stdout.on("error", () => {});
 

@@ -1,5 +1,6 @@
 // The few places where a rule may overrule the tagger. Each must be certain, as a mistake here is a leak.
 import type { Finding } from "../core/note.js";
+import { isRegion } from "../core/regions.js";
 import { type English, precedesEponymNoun, textAfter, textBefore } from "./english.js";
 import { UNIT } from "./rules/rule.js";
 
@@ -10,6 +11,8 @@ const DURATION_BEFORE = /\b(?:for|x|in|over|past|last|lasting|within|after)\s?$/
 const DATE_BEFORE = /\b(?:on|since|until|dated?|dob|born|from)[\s:]{1,3}$/i;
 /** Shows that the writer counts time in sevenths, twelfths and fifty-seconds. */
 const BRITISH_SHORTHAND = /(?<![\d/])\d\d?\/(?:52(?![\d/])|(?:7|12) (?:hx|history|ago))/i;
+
+const ALSO_CITIES = /^(?:new york|washington|lebanon|jamaica|jersey)$/i;
 
 export function withoutLookAlikes(text: string, findings: readonly Finding[], english: English): Finding[] {
   let british: boolean | undefined;
@@ -23,10 +26,9 @@ export function withoutLookAlikes(text: string, findings: readonly Finding[], en
       british ??= BRITISH_SHORTHAND.test(text);
       return !(british && DURATION_BEFORE.test(before));
     }
+    if (finding.label === "CITY") return !isStateOrCountry(found, after) && !isEponymUse(text, finding, english);
     if (/^[\d.,]+$/.test(found)) return !isMeasurement(found, before, after);
-    const isEponym = /^\p{L}+(?:-\p{L}+)*$/u.test(found) && found.split("-").every((word) => english.isEponym(word));
-    // "Wilson's test" may well be a patient's; only "Wilson's disease" and the like are safe with a possessive.
-    return !(isEponym && precedesEponymNoun(text, finding) && !/^'s (?!disease|syndrome|palsy|sign)/i.test(after));
+    return !isEponymUse(text, finding, english);
   });
 }
 
@@ -36,4 +38,16 @@ function isMeasurement(found: string, before: string, after: string): boolean {
     /^\d\.\d{5,}$/.test(number) ||
     (/^\d{1,6}(?:\.\d+)?$/.test(found) && UNIT_NEXT.test(after) && !/^ ?unit\b/i.test(after))
   );
+}
+
+function isEponymUse(text: string, finding: Finding, english: English): boolean {
+  const words = text.slice(finding.start, finding.end).split("-");
+  if (!words.every((word) => english.isEponym(word)) || !precedesEponymNoun(text, finding)) return false;
+  // "Wilson's test" may well be a patient's; only "Wilson's disease" and the like are safe with a possessive.
+  return !/^'s (?!disease|syndrome|palsy|sign)/i.test(textAfter(text, finding));
+}
+
+/** An address goes on after a town that shares a country's name: "Peru, IN". */
+function isStateOrCountry(found: string, after: string): boolean {
+  return found.length > 3 && isRegion(found) && !ALSO_CITIES.test(found) && !/^,? (?:\p{Lu}|\d)/u.test(after);
 }

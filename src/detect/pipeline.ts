@@ -9,10 +9,7 @@ import { complete, merge, splitAtLineBreaks } from "./merge.js";
 import { findTitledNames } from "./names.js";
 import { findWords, type Word } from "./phrases.js";
 import { findRepeats } from "./repeats.js";
-import { ADDRESS_RULES } from "./rules/addresses.js";
-import { CONTACT_RULES } from "./rules/contacts.js";
-import { AGE_RULES, DATE_RULES } from "./rules/dates.js";
-import { ID_RULES } from "./rules/ids.js";
+import { RULES } from "./rules/all.js";
 import { applyRules } from "./rules/rule.js";
 import { type DeniedTerm, TermLists } from "./term-lists.js";
 
@@ -28,9 +25,6 @@ export interface DetectionOptions {
 }
 
 const BUILT_IN_MODEL = fileURLToPath(new URL("../../models/en", import.meta.url));
-
-/** Where two rules find the same text, the earlier gives the label. */
-const RULES = [...CONTACT_RULES, ...DATE_RULES, ...AGE_RULES, ...ADDRESS_RULES, ...ID_RULES];
 
 /** The tagger, the rules and the site's lists as one detector. */
 export async function createDetector({

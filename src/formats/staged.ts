@@ -9,9 +9,11 @@ export const PRIVATE_FILE = 0o600;
 const BUFFERED_CHARACTERS = 1 << 18;
 
 const unfinished = new Set<string>();
-process.on("exit", () => {
+
+export function removeUnfinished(): void {
   for (const path of unfinished) rmSync(path, { recursive: true, force: true });
-});
+}
+process.on("exit", removeUnfinished);
 
 /** A hidden name in `folder`. Whatever is there when the process exits is removed. */
 export function stagingPath(folder: string, name: string): string {

@@ -16,7 +16,14 @@ const width = z.int().check(z.positive());
 const Header = z.object({ format: z.literal(FORMAT), version: z.int() });
 const Settings = z.object({
   labels: z.array(z.string()),
-  sizes: z.object({ word: width, character: width, characterLstm: width, wordLstm: width, hidden: width }),
+  sizes: z.object({
+    word: width,
+    character: width,
+    characterLstm: width,
+    summary: z.optional(width),
+    wordLstm: width,
+    hidden: width,
+  }),
   threshold: z.number().check(z.gt(0), z.lte(1)),
   words: z.array(z.string()),
   characters: z.array(z.string()),

@@ -9,6 +9,11 @@ export interface Sizes {
   readonly character: number;
   /** Of one direction. */
   readonly characterLstm: number;
+  /**
+   * A layer that condenses what is known of a word. It costs nothing per token, since each word is encoded once,
+   * and it narrows the word LSTM's input. The network of Yang et al. has none.
+   */
+  readonly summary?: number;
   /** Of one direction. */
   readonly wordLstm: number;
   readonly hidden: number;
@@ -30,9 +35,13 @@ export interface Model extends ModelSettings {
   readonly weights: Readonly<Record<string, Floats>>;
 }
 
+function wordInputWidth(sizes: Sizes): number {
+  return sizes.word + 2 * sizes.characterLstm + FEATURE_WIDTH;
+}
+
 /** The width of what the network knows about a word before it sees the context. */
 export function encodingWidth(sizes: Sizes): number {
-  return sizes.word + 2 * sizes.characterLstm + FEATURE_WIDTH;
+  return sizes.summary ?? wordInputWidth(sizes);
 }
 
 export function weightShapes({ labels, sizes, words, characters }: ModelSettings): Record<string, number[]> {
@@ -49,6 +58,7 @@ export function weightShapes({ labels, sizes, words, characters }: ModelSettings
     words: [words.length + 1, sizes.word],
     characters: [characters.length + 1, sizes.character],
     ...biLstm("characterLstm", sizes.character, sizes.characterLstm),
+    ...(sizes.summary && { "summary.weight": [wordInputWidth(sizes), sizes.summary], "summary.bias": [sizes.summary] }),
     ...biLstm("wordLstm", encodingWidth(sizes) + CONTEXT_WIDTH, sizes.wordLstm),
     "hidden.weight": [2 * sizes.wordLstm, sizes.hidden],
     "hidden.bias": [sizes.hidden],

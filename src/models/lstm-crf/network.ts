@@ -31,7 +31,8 @@ export function encodeWords(graph: Graph, weights: Weights, sizes: Sizes, vector
     return concat(states.map((direction) => gather(direction, last))); // [group, 2 × characterLstm]
   });
   const spelling = gather(concat(spellings, 0), graph.input("spellings", "int32", 1)); // [U, 2 × characterLstm]
-  return concat([vectors, spelling, graph.input("features", "float32", 2)]); // [U, encoding]
+  const known = concat([vectors, spelling, graph.input("features", "float32", 2)]);
+  return sizes.summary ? tanh(linear(known, weights["summary.weight"], weights["summary.bias"])) : known; // [U, encoding]
 }
 
 type Dropout = (x: Value, name: keyof ReturnType<typeof dropoutWidths>) => Value;

@@ -1,0 +1,7 @@
+import { ADDRESS_RULES } from "./addresses.js";
+import { CONTACT_RULES } from "./contacts.js";
+import { AGE_RULES, DATE_RULES } from "./dates.js";
+import { ID_RULES } from "./ids.js";
+
+/** Where two rules find the same text, the earlier gives the label. */
+export const RULES = [...CONTACT_RULES, ...DATE_RULES, ...AGE_RULES, ...ADDRESS_RULES, ...ID_RULES];
