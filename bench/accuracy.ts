@@ -5,6 +5,7 @@ import type { LabelledNote } from "../src/core/note.js";
 import { Random } from "../src/core/random.js";
 import { createDeidentifier } from "../src/index.js";
 import { type JudgedWord, judgeWords, scoreWords } from "../src/learn/score.js";
+import { printTable } from "./measure.js";
 import { readGold, readValidation } from "./notes.js";
 
 const { values: flags, positionals: paths } = parseArgs({
@@ -47,9 +48,7 @@ const sets = new Map([
 ]);
 const veil = await createDeidentifier({ model: flags.model, rules: !flags["no-rules"] });
 
-console.log(
-  "| Notes | Count | Identifier words | Recall | Precision | Other words removed |\n|---|---|---|---|---|---|",
-);
+const rows: (string | number)[][] = [];
 for (const [name, notes] of sets) {
   const judged: JudgedWord[][] = [];
   for (const note of notes) {
@@ -59,7 +58,6 @@ for (const [name, notes] of sets) {
   }
   const { found, missed, kept, "false-alarm": alarms } = scoreWords(judged.flat());
   const lost = `${((100 * alarms) / (alarms + kept)).toFixed(2)}%`;
-  console.log(
-    `| ${[name, notes.length, found + missed, estimate(judged, "recall"), estimate(judged, "precision"), lost].join(" | ")} |`,
-  );
+  rows.push([name, notes.length, found + missed, estimate(judged, "recall"), estimate(judged, "precision"), lost]);
 }
+printTable(["Notes", "Count", "Identifier words", "Recall", "Precision", "Other words removed"], rows);

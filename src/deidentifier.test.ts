@@ -1,11 +1,8 @@
 import fc from "fast-check";
-import { beforeAll, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { createDeidentifier, UsageError } from "./index.js";
 
-let veil;
-beforeAll(async () => {
-  veil = await createDeidentifier();
-});
+const veil = await createDeidentifier();
 const clean = async (text, options) => (await veil.deidentify(text, options)).text;
 
 describe("the built-in model with its rules", () => {

@@ -1,16 +1,13 @@
 import { fileURLToPath } from "node:url";
-import { beforeAll, expect, it } from "vitest";
+import { expect, it } from "vitest";
 import { loadModel } from "../models/lstm-crf/folder.js";
 import { English } from "./english.js";
 import { merge } from "./merge.js";
 import { findWords } from "./phrases.js";
 import { findRepeats } from "./repeats.js";
 
-let english;
-beforeAll(async () => {
-  const { lexicon, words } = await loadModel(fileURLToPath(new URL("../../models/en", import.meta.url)));
-  english = new English(lexicon, words);
-});
+const { lexicon, words } = await loadModel(fileURLToPath(new URL("../../models/en", import.meta.url)));
+const english = new English(lexicon, words);
 
 it.each([
   ["NAME", "Loretta Quimby", "QUIMBY ate; loretta slept. L.Q. and LQ agree.", ["QUIMBY", "loretta", "L.Q", "LQ"]],

@@ -31,3 +31,19 @@ export function redrawLetters(text: string, random: Random): string {
     inCaseOf(letter, random.pick("AABBCCDDEEFGHHIJJJKKLLMMMNOPPQRRSSSTTUVWXYZ")),
   );
 }
+
+/** The first and last code points of some letters in Cyrillic, Arabic, Devanagari, Han and Hangul. */
+const SCRIPTS = [
+  [0x430, 0x44f],
+  [0x641, 0x64a],
+  [0x915, 0x928],
+  [0x4e00, 0x5fff],
+  [0xac00, 0xbfff],
+];
+
+/** A word that the tagger cannot read, and must judge by its context. */
+export function foreignWord(random: Random): string {
+  const [low, high] = random.pick(SCRIPTS);
+  const word = String.fromCodePoint(...Array.from({ length: random.between(2, 6) }, () => random.between(low, high)));
+  return word[0].toUpperCase() + word.slice(1);
+}

@@ -2,7 +2,7 @@ import type { Random } from "../../../src/core/random.js";
 import { regionNames } from "../../../src/core/regions.js";
 import type { Lexicon } from "../../../src/models/lexicon.js";
 import { ownList } from "../sources.js";
-import { inCaseOf } from "./draw.js";
+import { foreignWord, inCaseOf } from "./draw.js";
 
 /** How often a term that has stand-ins is replaced. */
 const SWAP_RATES = { drugs: 0.4, brands: 0.4, eponyms: 0.4, abbreviations: 0.04, regions: 0.5 };
@@ -26,6 +26,7 @@ export class LookAlikes {
 
   swap(text: string, random: Random): string {
     return text.replace(/\p{L}+(?:-\p{Lu}\p{Ll}+)*(?=(?:'s)?( \p{L}+)?)/gu, (word, next?: string) => {
+      if (word.length > 5 && random.chance(0.0003)) return foreignWord(random).toLowerCase();
       const swap = this.#swaps.get((word + (next ?? "")).toLowerCase()) ?? this.#swaps.get(word.toLowerCase());
       return swap && random.chance(swap.rate) ? inCaseOf(word, random.pick(swap.list)) : word;
     });

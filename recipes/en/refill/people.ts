@@ -1,7 +1,7 @@
 import type { Random } from "../../../src/core/random.js";
 import type { Lexicon } from "../../../src/models/lexicon.js";
 import { ownList, publicList } from "../sources.js";
-import { inCaseOf, oneOf, ranked, redrawDigits, redrawLetters } from "./draw.js";
+import { foreignWord, inCaseOf, oneOf, ranked, redrawDigits, redrawLetters } from "./draw.js";
 
 const PARTICLE = /^(de|del|la|le|los|van|von|der|den|da|di|dos|bin|binti|al|el|st|jr|sr|and|o)$/i;
 
@@ -50,6 +50,14 @@ export class People {
       [14, () => random.pick(world)],
       [10, () => ranked(ambiguous, 2, random)],
       [7, () => random.pick(this.#rare)],
+      [
+        2,
+        () =>
+          random
+            .pick(common)
+            .replace(/[aeiou](?!$)/, (vowel) => (vowel + random.pick("\u0301\u0300\u0308")).normalize()),
+      ],
+      [0.6, () => foreignWord(random)],
       // In no list at all, as some real names are.
       [
         7,
