@@ -67,3 +67,10 @@ const ASCII = /^[ -~]*$/;
 export function fold(word: string): string {
   return (ASCII.test(word) ? word : word.normalize("NFKD").replace(/[\p{M}\p{Cf}]/gu, "")).toLowerCase();
 }
+
+/** `replacement` in capitals or in lower case if `original` is so, and otherwise as it is. */
+export function inCaseOf(original: string, replacement: string): string {
+  const [hasUpper, hasLower] = [/\p{Lu}/u.test(original), /\p{Ll}/u.test(original)];
+  if (hasUpper === hasLower) return replacement;
+  return hasUpper ? replacement.toUpperCase() : replacement.toLowerCase();
+}

@@ -1,8 +1,8 @@
+import { MONTHS, ordinalSuffix } from "../../../src/core/calendar.js";
 import type { Random } from "../../../src/core/random.js";
+import { inCaseOf } from "../../../src/core/tokens.js";
 import { ownList } from "../sources.js";
-import { inCaseOf } from "./draw.js";
 
-const MONTHS = "January February March April May June July August September October November December".split(" ");
 const MONTH = new RegExp(
   `(?<![a-z])(${MONTHS.join("|")}|${MONTHS.map((month) => month.slice(0, 3)).join("|")}|Sept)(?![a-z])`,
   "gi",
@@ -15,9 +15,7 @@ export function datePartCount(date: string): number {
   return (date.match(/\d+/g)?.length ?? 0) + (date.match(MONTH)?.length ?? 0) + (/\d{6}/.test(date) ? 2 : 0);
 }
 
-function ordinal(day: number): string {
-  return day + (day > 10 && day < 14 ? "th" : (["th", "st", "nd", "rd"][day % 10] ?? "th"));
-}
+const ordinal = (day: number): string => day + ordinalSuffix(day);
 
 /** Each number stays in its range, so that a month is still a month whatever the order of the parts. */
 function redrawPart(digits: string, random: Random): string {

@@ -1,4 +1,5 @@
 import type { Random } from "../../../src/core/random.js";
+import { inCaseOf } from "../../../src/core/tokens.js";
 
 /** Favours the start of a ranked list; a greater `skew` favours it more. */
 export function ranked<T>(items: readonly T[], skew: number, random: Random): T {
@@ -13,12 +14,6 @@ export function oneOf<T>(random: Random, ...choices: [weight: number, choose: ()
     if (draw < 0) return choose();
   }
   return choices[0][1]();
-}
-
-/** `replacement` in capitals or in lower case if `original` is so, and otherwise as it is. */
-export function inCaseOf(original: string, replacement: string): string {
-  if (!/\p{Ll}/u.test(original)) return replacement.toUpperCase();
-  return /\p{Lu}/u.test(original) ? replacement : replacement.toLowerCase();
 }
 
 /** Leading zeros stay, as they are part of a number's shape. */

@@ -1,8 +1,9 @@
 import type { Random } from "../../../src/core/random.js";
 import { regionNames } from "../../../src/core/regions.js";
+import { inCaseOf } from "../../../src/core/tokens.js";
 import type { Lexicon } from "../../../src/models/lexicon.js";
 import { ownList } from "../sources.js";
-import { foreignWord, inCaseOf } from "./draw.js";
+import { foreignWord } from "./draw.js";
 
 /** How often a term that has stand-ins is replaced. */
 const SWAP_RATES = { drugs: 0.4, brands: 0.4, eponyms: 0.4, abbreviations: 0.04, regions: 0.5 };

@@ -1,7 +1,8 @@
 import type { Random } from "../../../src/core/random.js";
+import { inCaseOf } from "../../../src/core/tokens.js";
 import type { Lexicon } from "../../../src/models/lexicon.js";
 import { ownList, publicList } from "../sources.js";
-import { foreignWord, inCaseOf, oneOf, ranked, redrawDigits, redrawLetters } from "./draw.js";
+import { foreignWord, oneOf, ranked, redrawDigits, redrawLetters } from "./draw.js";
 
 const PARTICLE = /^(de|del|la|le|los|van|von|der|den|da|di|dos|bin|binti|al|el|st|jr|sr|and|o)$/i;
 

@@ -1,7 +1,7 @@
 import type { Random } from "../../../src/core/random.js";
-import { fold } from "../../../src/core/tokens.js";
+import { fold, inCaseOf } from "../../../src/core/tokens.js";
 import { ownList, publicList } from "../sources.js";
-import { inCaseOf, oneOf, ranked, redrawDigits, redrawLetters } from "./draw.js";
+import { oneOf, ranked, redrawDigits, redrawLetters } from "./draw.js";
 import type { People } from "./people.js";
 
 const LETTERS = /\p{L}+/gu;

@@ -1,9 +1,10 @@
 import type { Label } from "../../../src/core/note.js";
 import type { Random } from "../../../src/core/random.js";
+import { inCaseOf } from "../../../src/core/tokens.js";
 import type { Lexicon } from "../../../src/models/lexicon.js";
 import type { MarkedNote, Piece } from "../corpus.js";
 import { datePartCount, refillDate } from "./dates.js";
-import { inCaseOf, redrawDigits, redrawLetters } from "./draw.js";
+import { redrawDigits, redrawLetters } from "./draw.js";
 import { LookAlikes } from "./look-alikes.js";
 import { People } from "./people.js";
 import { Places } from "./places.js";
