@@ -3,6 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["{src,test,recipes}/**/*.test.ts"],
+    // These need servers. .ci/run sets SERVICES.
+    exclude: process.env.SERVICES ? [] : ["test/services/**"],
     setupFiles: ["test/seed.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,

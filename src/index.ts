@@ -1,8 +1,16 @@
 // Everything here is a promise to users' programs. Export little.
 export { ChartveilError, UsageError } from "./core/errors.js";
 export { type Finding, LABELS, type Span } from "./core/note.js";
-export { createDeidentifier, type Deidentifier } from "./deidentifier.js";
+export type { Patient } from "./core/patient.js";
+export { createDeidentifier, type Deidentifier, type NoteOptions } from "./deidentifier.js";
 export type { DetectionOptions } from "./detect/pipeline.js";
 export type { Withheld } from "./formats/source.js";
-export { deidentifyFiles, detectFiles, type FileOptions, type Progress, type Summary } from "./jobs/run-files.js";
-export type { Deidentified, Mode } from "./replace/rewrite.js";
+export { type FillOptions, fillFiles } from "./jobs/notes/fill-files.js";
+export type { DeidOptions, FileOptions, Progress, Summary } from "./jobs/notes/options.js";
+export { deidentifyFiles, detectFiles } from "./jobs/notes/run-files.js";
+export { runWorker, type WorkerOptions } from "./jobs/queue/run-worker.js";
+export type { Share } from "./jobs/run-shards.js";
+export { createKeyFile } from "./replace/key.js";
+export type { Mode, Policy } from "./replace/policy.js";
+export type { Deidentified } from "./replace/rewrite.js";
+export type { ReplaceOptions } from "./replace/settings.js";

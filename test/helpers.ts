@@ -1,5 +1,7 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -20,6 +22,17 @@ export function workspace(files = {}) {
     folder,
     path,
     read: (name) => readFileSync(path(name), "utf8"),
+    /** Starts the command and does not wait. `said()` is its standard error so far. */
+    start(args) {
+      const child = spawn(process.execPath, [BIN, ...args], { cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
+      onTestFinished(() => void child.kill("SIGKILL"));
+      let stderr = "";
+      child.stderr.on("data", (chunk) => {
+        stderr += chunk;
+      });
+      const status = once(child, "close").then(([code]) => code);
+      return { kill: (signal) => child.kill(signal), status, said: () => stderr };
+    },
     run: (args, input = "") =>
       spawnSync(process.execPath, [BIN, ...args], { cwd: folder, input, encoding: "utf8", maxBuffer: 1 << 28 }),
   };
@@ -32,3 +45,27 @@ export const fromJsonLines = (text) =>
     .split("\n")
     .filter(Boolean)
     .map((line) => JSON.parse(line));
+
+/** A key for tests, and for nothing else. */
+export const KEY = "9f2c4e71b8d05a36c1e7f94b2a68d3057be1c49a6f30d82e5c7b194fa0e6d238";
+export const OTHER_KEY = [...KEY].reverse().join("");
+export const SURROGATES = ["--mode", "surrogate", "--key-file", "key"];
+
+/** JSON Lines that fill about `shards` shards. */
+export const manyNotes = (shards) =>
+  toJsonLines(
+    Array.from({ length: shards * 100 }, (_, id) => ({
+      id,
+      patient: `p${id % 37}`,
+      text: `Mrs. Quimby, MRN ${4_821_001 + id}, was seen on 03/${(id % 28) + 1}/2021. ${"Lungs are clear and the wound is dry. ".repeat(25)}`,
+    })),
+  );
+
+/** A port on loopback that was free a moment ago. */
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}

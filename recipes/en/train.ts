@@ -19,7 +19,7 @@ const { values: flags } = parseArgs({
   options: {
     data: { type: "string" },
     out: { type: "string", default: projectPath(".cache/model") },
-    epochs: { type: "string", default: "40" },
+    epochs: { type: "string", default: "60" },
     width: { type: "string", default: "160" },
     dropout: { type: "string", default: "0.2" },
     seed: { type: "string", default: "1" },

@@ -1,20 +1,41 @@
 import { type Command, Option } from "commander";
-import { deidentifyFiles, type Mode } from "../index.js";
-import { MODES } from "../replace/rewrite.js";
-import { type FileFlags, runFileCommand, totals, withFileFlags } from "./file-command.js";
+import { FORMATS } from "../formats/source.js";
+import { type DeidOptions, deidentifyFiles } from "../index.js";
+import { MODES } from "../replace/policy.js";
+import { commaSeparated, runFileCommand } from "./file-command.js";
+import { describeRun, readTermLists, type TaggingFlags, withTaggingFlags } from "./tagging-flags.js";
+
+type Flags = TaggingFlags & Omit<DeidOptions, "inputs" | "allow" | "deny"> & { readonly dateColumn?: string[] };
 
 export function addDeid(program: Command): void {
   const command = program
     .command("deid")
     .description("rewrite notes without their identifiers")
-    .option("-o, --output <path>", "a folder, or a .jsonl, .csv, .tsv or .txt file (default: standard output)")
-    .addOption(new Option("--mode <mode>", "tag writes [NAME]; mask writes ****").choices(MODES).default("tag"));
-  withFileFlags(command).action((paths: string[], flags: FileFlags & { mode: Mode }) =>
+    .optionsGroup("Replacement:")
+    .addOption(
+      new Option("--mode <mode>", "tag writes [NAME], mask ****, surrogate an invented value")
+        .choices(MODES)
+        .default("tag"),
+    )
+    .option("--key-file <file>", "the secret behind surrogates and pseudonyms, from `chartveil key`")
+    .option("--policy <policy>", "safe-harbor, or a JSON file that sets an action for each label")
+    .option("--max-shift <days>", "the most by which a patient's dates move (default: 365)", Number)
+    .option("--date-column <names>", "more columns that move with the dates; comma-separated", commaSeparated)
+    .optionsGroup("Output:")
+    .option(
+      "-o, --output <path>",
+      "a folder, or a .jsonl, .csv, .tsv, .parquet, .ndjson or .txt file; add .gz to pack it (default: standard output)",
+    )
+    .addOption(new Option("--output-format <format>", "the output's format (default: by extension)").choices(FORMATS))
+    .option("--manifest <file>", "where the record of the run goes (default: OUTPUT.manifest.json)")
+    .option("--no-manifest", "write none");
+  withTaggingFlags(command).action((paths: string[], flags: Flags) =>
     runFileCommand(
       paths,
       flags,
-      (options) => deidentifyFiles({ ...options, mode: flags.mode }),
-      (summary) => [totals(summary, "replaced")],
+      async (options) =>
+        deidentifyFiles({ ...flags, ...options, ...(await readTermLists(flags)), dateColumns: flags.dateColumn }),
+      (summary) => describeRun(summary, "replaced", flags),
     ),
   );
 }

@@ -1,16 +1,20 @@
 import type { Command } from "commander";
 import { detectFiles } from "../index.js";
-import { type FileFlags, runFileCommand, totals, withFileFlags } from "./file-command.js";
+import { runFileCommand } from "./file-command.js";
+import { describeRun, readTermLists, type TaggingFlags, withTaggingFlags } from "./tagging-flags.js";
 
 export function addDetect(program: Command): void {
   const command = program
     .command("detect")
     .description("write notes as JSON Lines, with the identifiers found in them")
+    .optionsGroup("Output:")
     .option("-o, --output <file>", "a .jsonl file (default: standard output)");
-  withFileFlags(command).action((paths: string[], flags: FileFlags) =>
-    runFileCommand(paths, flags, detectFiles, (summary) => [
-      totals(summary, "found"),
-      "The output holds the original text: keep it private.",
-    ]),
+  withTaggingFlags(command).action((paths: string[], flags: TaggingFlags) =>
+    runFileCommand(
+      paths,
+      flags,
+      async (options) => detectFiles({ ...flags, ...options, ...(await readTermLists(flags)) }),
+      (summary) => [...describeRun(summary, "found", flags), "The output holds the original text: keep it private."],
+    ),
   );
 }

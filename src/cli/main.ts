@@ -1,26 +1,29 @@
-import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { ChartveilError, errorCode, UsageError } from "../core/errors.js";
+import { VERSION } from "../core/version.js";
 import { removeUnfinished } from "../formats/staged.js";
 import { addDeid } from "./deid.js";
 import { addDetect } from "./detect.js";
+import { addFill } from "./fill.js";
+import { addKey } from "./key.js";
 import { addSetup } from "./setup.js";
-import { Exit, say } from "./terminal.js";
-
-const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+import { Exit, STOP_SIGNALS, say } from "./terminal.js";
+import { addWorker } from "./worker.js";
 
 const program = new Command("chartveil")
   .description("De-identify clinical notes on your own machine.")
-  .version(version)
+  .version(VERSION)
   .showHelpAfterError("Add --help for usage.")
   .exitOverride();
-for (const add of [addDeid, addDetect, addSetup]) add(program);
+for (const add of [addDeid, addDetect, addKey, addFill, addWorker, addSetup]) add(program);
 
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+for (const signal of STOP_SIGNALS) {
   // Dying of the signal afterwards, where exiting would wait for threads that are busy in native code.
-  process.once(signal, () => {
+  process.on(signal, function die() {
+    // A command that listens too has a gentler way to stop, which gets one chance.
+    if (process.listenerCount(signal) > 1) return;
     removeUnfinished();
-    process.kill(process.pid, signal);
+    process.off(signal, die).kill(process.pid, signal);
   });
 }
 // The write that failed reports the error; with no listener it would be thrown a second time.

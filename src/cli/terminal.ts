@@ -1,3 +1,4 @@
+import { counted } from "../core/words.js";
 import type { Progress } from "../index.js";
 
 export enum Exit {
@@ -5,6 +6,8 @@ export enum Exit {
   Failed = 1,
   WrongCall = 2,
 }
+
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 const BAR_WIDTH = 24;
 const REDRAW_MS = 200;
@@ -23,8 +26,8 @@ export function say(line: string): void {
   process.stderr.write(`${line.replace(/\p{Cc}/gu, "?")}\n`);
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export function warn(message: string): void {
+  say(`warning: ${message}`);
 }
 
 export function duration(seconds: number): string {

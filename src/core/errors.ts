@@ -22,6 +22,7 @@ const SYSTEM_CAUSES: Readonly<Record<string, string>> = {
   ELOOP: "its links form a loop. Mend or remove the link.",
   ENAMETOOLONG: "the name is too long for the file system. Shorten it.",
   ENOSPC: "the disk is full. Free some space and run the command again.",
+  EFBIG: "the file is too large for this disk or account. Choose another place, or raise the limit.",
   EDQUOT: "the disk quota is used up. Free some space and run the command again.",
 };
 

@@ -31,8 +31,13 @@ export interface Span extends Range {
 export interface Finding extends Span {
   /** From 0 to 1: the tagger's probability that this is an identifier, or 1 for a rule. */
   readonly score: number;
-  /** What found it: `tagger`, `rule:<name>`, `repeat` or `deny`. */
+  /** What found it: `tagger`, `rule:<name>`, `repeat`, `deny` or `patients`. */
   readonly source: string;
+}
+
+/** The user named it, so no policy keeps it. */
+export function isCertain({ source }: Finding): boolean {
+  return source === "deny" || source === "patients";
 }
 
 /** A note with its true spans. Training and scoring ignore the `optional` ranges. */

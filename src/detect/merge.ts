@@ -1,4 +1,4 @@
-import type { Finding, Range } from "../core/note.js";
+import { type Finding, isCertain, type Range } from "../core/note.js";
 import { textAfter, textBefore } from "./english.js";
 
 /** For each kind of identifier, what is part of it when glued to its left and to its right. */
@@ -34,7 +34,8 @@ export function merge(findings: readonly Finding[]): Finding[] {
       continue;
     }
     group.end = Math.max(group.end, finding.end);
-    if (length(finding) > length(group.lead)) group.lead = finding;
+    const [lead, other] = length(finding) > length(group.lead) ? [finding, group.lead] : [group.lead, finding];
+    group.lead = isCertain(other) ? { ...lead, score: 1, source: other.source } : lead;
   }
   return groups.map(({ start, end, lead }) => ({ ...lead, start, end }));
 }

@@ -1,5 +1,6 @@
-// Bytes to text, whichever way the file was saved.
+// Bytes to text, whichever way the file was saved or packed.
 import { isUtf8 } from "node:buffer";
+import { gunzipped } from "./gzip.js";
 import { FileProblem } from "./problem.js";
 
 const HEAD_BYTES = 4096;
@@ -9,8 +10,8 @@ const SIGNATURES: readonly [RegExp, string][] = [
   [/^\{\\rtf/, "an RTF document"],
   [/^PK[^ -~]{2}/, "a zip archive, such as a Word or Excel file"],
   [/^\xd0\xcf.\xe0/, "an old Word or Excel file"],
-  [/^PAR1[^ -~]/, "a Parquet file"],
-  [/^[^ -~]\x8b[^ -~]/, "compressed with gzip"],
+  [/^PAR1[^ -~]/, "Parquet, which is read only as notes, and from a file that is not gzipped or piped"],
+  [/^[^ -~]\x8b[^ -~]/, "compressed twice with gzip"],
 ];
 
 /** The encoding of a file whose units are wider than a byte. */
@@ -89,7 +90,7 @@ export async function* decode(chunks: AsyncIterable<Buffer>): AsyncGenerator<str
       throw new FileProblem("this is a binary file. Save it as plain text, or leave it out.");
     return text;
   };
-  for await (const chunk of chunks) {
+  for await (const chunk of gunzipped(chunks)) {
     if (decoder) yield await decoder.write(chunk);
     else {
       head = Buffer.concat([head, chunk]);

@@ -14,7 +14,7 @@ async function read(content, name, options = {}, chunkSize = 65_536) {
   const source = await openSource(chunks(), name, {
     label: name ?? "stdin",
     rowId: String,
-    withContext: false,
+    wanted: {},
     ...options,
   });
   const entries = [];

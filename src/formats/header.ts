@@ -1,5 +1,4 @@
 // Finds a table's delimiter and header, under any title lines.
-import { isTextName } from "./columns.js";
 import type { Lines } from "./lines.js";
 import { FileProblem } from "./problem.js";
 import { isBlank, peekRow } from "./rows.js";
@@ -27,7 +26,7 @@ function couldBeHeader(cells: readonly string[]): boolean {
 async function findWith(
   lines: Lines,
   delimiter: string,
-  textColumn?: string,
+  isKnown: (name: string) => boolean,
 ): Promise<(Header & { rank: number }) | undefined> {
   const rows: { cells: string[]; end: number }[] = [];
   for (let ahead = 0, tries = 0; tries < SAMPLE_ROWS; tries++) {
@@ -41,10 +40,9 @@ async function findWith(
   // Titles fill one cell or two; the header is the first row as full as most of those below it.
   const isFull = (i: number): boolean =>
     2 * filled.slice(i + 1).filter((count) => count > filled[i]).length <= rows.length - i - 1;
-  const namesText = (i: number): boolean =>
-    rows[i].cells.some((cell) => cell.length <= 64 && isTextName(cell, textColumn));
-  const first = rows.findIndex((_, i) => isFull(i) && (filled[i] > 1 || namesText(i)));
-  const known = rows.findIndex((_, i) => filled[i] > 1 && namesText(i) && (isFull(i) || couldBeHeader(rows[i].cells)));
+  const hasKnown = (i: number): boolean => rows[i].cells.some((cell) => cell.length <= 64 && isKnown(cell));
+  const first = rows.findIndex((_, i) => isFull(i) && (filled[i] > 1 || hasKnown(i)));
+  const known = rows.findIndex((_, i) => filled[i] > 1 && hasKnown(i) && (isFull(i) || couldBeHeader(rows[i].cells)));
   const at = known >= 0 && (first < 0 || known <= first + 3) ? known : first;
   if (at < 0) return undefined;
 
@@ -53,18 +51,18 @@ async function findWith(
   const likeData = cells.some(
     (cell, i) => /\d/.test(cell) && cell.replace(/\d+/g, "") === sample[0]?.[i]?.replace(/\d+/g, ""),
   );
-  if (!namesText(at) && (!couldBeHeader(cells) || likeData || sample.length === 0)) return undefined;
+  if (!hasKnown(at) && (!couldBeHeader(cells) || likeData || sample.length === 0)) return undefined;
   const names = cells.slice(0, cells.findLastIndex(Boolean) + 1);
-  return { delimiter, names, lineCount: end, sample, rank: names.length + (namesText(at) ? MOST_COLUMNS : 0) };
+  return { delimiter, names, lineCount: end, sample, rank: names.length + (hasKnown(at) ? MOST_COLUMNS : 0) };
 }
 
-/** Nothing for a file with no rows at all. */
-export async function findHeader(lines: Lines, textColumn?: string): Promise<Header | undefined> {
+/** `isKnown` tells a name that only the header would hold. Nothing comes back for a file with no rows at all. */
+export async function findHeader(lines: Lines, isKnown: (name: string) => boolean): Promise<Header | undefined> {
   while ((await lines.peek())?.trim() === "" || /^"?sep=.?"?\s*$/i.test((await lines.peek()) ?? "")) lines.skip(1);
   if ((await lines.peek()) === undefined) return undefined;
   let best: Awaited<ReturnType<typeof findWith>>;
   for (const delimiter of DELIMITERS) {
-    const header = await findWith(lines, delimiter, textColumn);
+    const header = await findWith(lines, delimiter, isKnown);
     if (header && header.rank > (best?.rank ?? 0)) best = header;
   }
   if (best) return best;

@@ -1,5 +1,5 @@
 import { toCodePoints } from "../core/offsets.js";
-import { chooseColumns, contextOf, unusedNames } from "./columns.js";
+import { cellOf, chooseColumns, contextOf } from "./columns.js";
 import type { Lines } from "./lines.js";
 import { FileProblem } from "./problem.js";
 import {
@@ -13,7 +13,9 @@ import {
 } from "./source.js";
 import { ID_AND_TEXT } from "./text.js";
 
-type Fields = Readonly<Record<string, unknown>>;
+export type Fields = Readonly<Record<string, unknown>>;
+
+const NOT_AN_OBJECT = "this line is not one whole JSON object. Mend it; a line break in a note is written \\n.";
 
 const SAMPLE_LINES = 100;
 const MOST_FIELD_NAMES = 1000;
@@ -36,7 +38,26 @@ export function parseObject(line: string): Fields | undefined {
   }
 }
 
-async function sampleObjects(lines: Lines): Promise<{ sample: Fields[]; isWhole: boolean }> {
+/** What `read` makes of each line's object. Rows count the lines that are not blank. */
+export async function* mapLines<T>(
+  lines: Lines,
+  label: string,
+  read: (fields: Fields, place: string, row: number) => T | Promise<T>,
+): AsyncGenerator<T | Withheld> {
+  let row = 0;
+  for (let line = await lines.peek(); line !== undefined; line = await lines.peek()) {
+    const place = `${label}:${lines.number}`;
+    lines.skip(1);
+    if (!line.trim()) continue;
+    row++;
+    const fields = line.length > LONGEST_NOTE ? undefined : parseObject(line);
+    yield fields
+      ? await read(fields, place, row)
+      : { place, reason: line.length > LONGEST_NOTE ? TOO_LONG : NOT_AN_OBJECT };
+  }
+}
+
+export async function sampleObjects(lines: Lines): Promise<{ sample: Fields[]; isWhole: boolean }> {
   const sample: Fields[] = [];
   for (let ahead = 0, size = 0; (ahead < SAMPLE_LINES || sample.length === 0) && size < LONGEST_NOTE; ahead++) {
     const line = await lines.peek(ahead);
@@ -55,24 +76,20 @@ export async function readJsonLines(lines: Lines, reading: Reading): Promise<Sou
   const { sample, isWhole } = await sampleObjects(lines);
   // A field may first appear after the sample, so a name that the user gave is believed until the end is seen.
   const seen = [...new Set(sample.flatMap(Object.keys))];
-  const believed = isWhole && sample.length > 0 ? [] : (reading.keep ?? []);
+  const believed =
+    isWhole && sample.length > 0
+      ? []
+      : [reading.patientColumn ?? [], reading.dateColumns ?? [], reading.keep ?? []].flat();
   const names = [
     ...new Set([...(sample.length > 0 ? seen : [reading.idColumn ?? "id", reading.textColumn ?? "text"]), ...believed]),
   ];
   const rowOf = (fields: Fields): unknown[] =>
     names.map((name) => (Object.hasOwn(fields, name) ? fields[name] : undefined));
   const columns = chooseColumns(names, sample.map(rowOf), reading);
-  const leftOut = new Set(unusedNames(names, columns));
+  const leftOut = new Set(columns.leftOut);
   const known = new Set(names);
 
-  function toNote(line: string, place: string, row: number): NoteRecord | Withheld {
-    if (line.length > LONGEST_NOTE) return { place, reason: TOO_LONG };
-    const fields = parseObject(line);
-    if (!fields)
-      return {
-        place,
-        reason: "this line is not one whole JSON object. Mend it; a line break in a note is written \\n.",
-      };
+  function toNote(fields: Fields, place: string, row: number): NoteRecord | Withheld {
     for (const name of Object.keys(fields)) if (!known.has(name) && leftOut.size < MOST_FIELD_NAMES) leftOut.add(name);
     const cells = rowOf(fields);
     const text = cells[columns.text];
@@ -87,27 +104,19 @@ export async function readJsonLines(lines: Lines, reading: Reading): Promise<Sou
     return { place, id, text, ...contextOf(cells, columns) };
   }
 
-  async function* entries(): AsyncGenerator<NoteRecord | Withheld> {
-    let row = 0;
-    for (let line = await lines.peek(); line !== undefined; line = await lines.peek()) {
-      if (line.trim()) yield toNote(line, `${reading.label}:${lines.number}`, ++row);
-      lines.skip(1);
-    }
-  }
-
   return {
     format: "jsonl",
     layout: sample.length > 0 ? columns.layout : ID_AND_TEXT,
     leftOut,
     hasIds: columns.id >= 0,
-    entries: entries(),
+    entries: mapLines(lines, reading.label, toNote),
   };
 }
 
-export function encodeJsonLine({ id, patient, type, text, kept, spans }: NoteRecord, layout: Layout): string {
-  const extras = Object.fromEntries(
-    layout.flatMap(({ name, holds }) => (typeof holds === "number" ? [[name, kept[holds]]] : [])),
-  );
+export function encodeJsonLine(note: NoteRecord, layout: Layout): string {
+  const { id, patient, type, text, spans } = note;
+  const others = layout.filter(({ holds }) => typeof holds === "number" || holds === "date");
+  const extras = Object.fromEntries(others.map((field) => [field.name, cellOf(note, field)]));
   const found = spans && { spans: toCodePoints(text, spans) };
   return `${JSON.stringify({ id, patient, type, ...extras, text, ...found })}\n`;
 }

@@ -1,8 +1,11 @@
 import { extname } from "node:path";
 import { isTextName } from "./columns.js";
 import { decode } from "./decode.js";
-import { parseObject, readJsonLines } from "./jsonl.js";
+import { readFhir } from "./fhir.js";
+import { withoutGz } from "./gzip.js";
+import { parseObject, readJsonLines, sampleObjects } from "./jsonl.js";
 import { Lines } from "./lines.js";
+import { FileProblem } from "./problem.js";
 import type { Format, Reading, Source } from "./source.js";
 import { readTable } from "./table.js";
 import { readText } from "./text.js";
@@ -14,10 +17,11 @@ const EXTENSIONS = new Map<string, Format>([
   [".csv", "csv"],
   [".tsv", "tsv"],
   [".tab", "tsv"],
+  [".parquet", "parquet"],
 ]);
 
 export function formatOfName(name: string): Format | undefined {
-  return EXTENSIONS.get(extname(name).toLowerCase());
+  return EXTENSIONS.get(extname(withoutGz(name)).toLowerCase());
 }
 
 /** A table read as one note would carry its other columns along, so pipes and .txt files get a look first. */
@@ -30,6 +34,7 @@ function formatOfContent(head: string, textColumn?: string): Format {
   return line.includes("\t") ? "tsv" : "csv";
 }
 
+/** Reads any format that can be streamed, which is all but Parquet. */
 export async function openSource(
   bytes: AsyncIterable<Buffer>,
   name: string | undefined,
@@ -43,5 +48,11 @@ export async function openSource(
   })();
   const format = reading.format ?? formatOfName(name ?? "") ?? formatOfContent(head, reading.textColumn);
   if (format === "text") return readText(chunks, name, reading);
-  return format === "jsonl" ? readJsonLines(new Lines(chunks), reading) : readTable(new Lines(chunks), format, reading);
+  if (format === "parquet") throw new FileProblem("this is not a Parquet file. Check its name, and --format.");
+  const lines = new Lines(chunks);
+  if (format === "csv" || format === "tsv") return readTable(lines, format, reading);
+  const isFhir = reading.format
+    ? format === "fhir"
+    : (await sampleObjects(lines)).sample.some(({ resourceType }) => resourceType);
+  return isFhir ? readFhir(lines, reading) : readJsonLines(lines, reading);
 }

@@ -1,6 +1,6 @@
 import type { Span } from "../core/note.js";
 
-export const FORMATS = ["text", "jsonl", "csv", "tsv"] as const;
+export const FORMATS = ["text", "jsonl", "csv", "tsv", "parquet", "fhir"] as const;
 export type Format = (typeof FORMATS)[number];
 
 /** In UTF-16 units: about ten thousand pages. It bounds memory when a file is not what it seems. */
@@ -11,9 +11,15 @@ export interface NoteRecord {
   /** The file and line, for messages. */
   readonly place: string;
   readonly id: string | number;
+  /** The id as it was read, if it has been changed since. */
+  readonly originalId?: string | number;
   readonly text: string;
   readonly patient?: unknown;
   readonly type?: unknown;
+  /** The date columns that have a value, by name. */
+  readonly dates?: Readonly<Record<string, string | null>>;
+  /** What a FHIR resource says in standard codes, which identify nobody. */
+  readonly coded?: Readonly<Record<string, unknown>>;
   /** The fields that the user asked to keep, in the order asked. */
   readonly kept: readonly unknown[];
   readonly spans?: readonly Span[];
@@ -27,8 +33,18 @@ export interface Withheld {
   readonly reason: string;
 }
 
-/** The fields that are written, in the input's order and under its names. A number indexes `kept`. */
-export type Layout = readonly { readonly name: string; readonly holds: "id" | "text" | number }[];
+export type ColumnType = "string" | "int32" | "int64" | "double" | "boolean" | "date" | "timestamp" | "instant";
+
+export interface Field {
+  readonly name: string;
+  /** A number indexes `kept`. */
+  readonly holds: "id" | "text" | "patient" | "date" | number;
+  /** Only Parquet says. */
+  readonly type?: ColumnType;
+}
+
+/** The fields that are written, in the input's order and under its names. */
+export type Layout = readonly Field[];
 
 /** The notes of one file. */
 export interface Source {
@@ -47,8 +63,19 @@ export interface ReadOptions {
   /** The column or field with the note. It is guessed if not given. */
   readonly textColumn?: string;
   readonly idColumn?: string;
+  readonly patientColumn?: string;
+  /** Columns that move with the dates in the text, besides those that are recognised. */
+  readonly dateColumns?: readonly string[];
   /** Other columns or fields to write. They pass unchanged, identifiers and all. */
   readonly keep?: readonly string[];
+}
+
+/** What is needed of a note besides its id and text. */
+export interface Wanted {
+  /** The patient is `read` and left out, `passed` on as it is, or `written` as a pseudonym in its column. */
+  readonly patient?: "read" | "passed" | "written";
+  readonly type?: boolean;
+  readonly dates?: boolean;
 }
 
 /** What a format's reader is given. */
@@ -57,6 +84,5 @@ export interface Reading extends ReadOptions {
   readonly label: string;
   /** The id of a note that has none, from its row number. */
   readonly rowId: (row: number) => string;
-  /** Whether `patient` and `type` are read too. */
-  readonly withContext: boolean;
+  readonly wanted: Wanted;
 }

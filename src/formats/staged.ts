@@ -1,7 +1,7 @@
 // Output appears under its final name only when it is whole.
 import { randomBytes } from "node:crypto";
 import { rmSync } from "node:fs";
-import { type FileHandle, mkdir, open, realpath, rename, rm, stat } from "node:fs/promises";
+import { type FileHandle, mkdir, open, readdir, realpath, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { onFile } from "../core/errors.js";
 
@@ -22,13 +22,22 @@ export function stagingPath(folder: string, name: string): string {
   return path;
 }
 
+/** Removes what a killed run left of `name` in `folder`. */
+export async function removeAbandoned(folder: string, name: string): Promise<void> {
+  for (const entry of await readdir(folder).catch(() => [])) {
+    const path = join(folder, entry);
+    const isStaged = /^\.(.*)\.[\da-f]{8}\.partial$/s.exec(entry)?.[1] === name.slice(0, 64);
+    if (isStaged && !unfinished.has(path)) await rm(path, { recursive: true, force: true });
+  }
+}
+
 export async function removeStaged(path: string): Promise<void> {
   await rm(path, { recursive: true, force: true });
   unfinished.delete(path);
 }
 
 export interface Sink {
-  write(text: string): Promise<void>;
+  write(data: string | Uint8Array): Promise<void>;
   /** Makes the output appear. */
   commit(): Promise<void>;
   discard(): Promise<void>;
@@ -44,9 +53,10 @@ export async function openFile(path: string, label: string, mode?: number, durab
     return onFile(label, () => handle.writeFile(text));
   };
   return {
-    async write(text) {
-      pending += text;
-      if (pending.length >= BUFFERED_CHARACTERS) await flush();
+    async write(data) {
+      if (typeof data === "string") pending += data;
+      if (typeof data !== "string" || pending.length >= BUFFERED_CHARACTERS) await flush();
+      if (typeof data !== "string") await onFile(label, () => handle.writeFile(data));
     },
     async commit() {
       await flush();
@@ -81,7 +91,18 @@ export async function openStaged(path: string, mode?: number): Promise<Sink> {
 
 export function openStandardOutput(): Sink {
   const done = async (): Promise<void> => {};
-  const write = (text: string): Promise<void> =>
+  const write = (text: string | Uint8Array): Promise<void> =>
     new Promise((resolve, reject) => process.stdout.write(text, (error) => (error ? reject(error) : resolve())));
   return { write: (text) => onFile("standard output", () => write(text)), commit: done, discard: done };
+}
+
+export async function writeWhole(path: string, data: string | Uint8Array, mode?: number): Promise<void> {
+  const sink = await openStaged(path, mode);
+  try {
+    await sink.write(data);
+    await sink.commit();
+  } catch (error) {
+    await sink.discard();
+    throw error;
+  }
 }

@@ -1,23 +1,23 @@
 import { stringify } from "csv-stringify/sync";
-import { type Columns, chooseColumns, contextOf, unusedNames } from "./columns.js";
+import { type Columns, chooseColumns, contextOf, isTextName } from "./columns.js";
 import { findHeader, type Header } from "./header.js";
 import type { Lines } from "./lines.js";
 import { type BrokenRow, isBlank, peekRow, type Row } from "./rows.js";
-import type { Layout, NoteRecord, Reading, Source, Withheld } from "./source.js";
+import type { NoteRecord, Reading, Source, Withheld } from "./source.js";
 import { ID_AND_TEXT } from "./text.js";
 
 const TOO_NARROW = "it has fewer cells than the header. Put quotes around cells that hold a line break.";
 const RUNS_ON = "it looks like the rest of the note above. Put quotes around cells that hold a line break.";
 
 export async function readTable(lines: Lines, format: "csv" | "tsv", reading: Reading): Promise<Source> {
-  const header = await findHeader(lines, reading.textColumn);
+  const header = await findHeader(lines, (name) => isTextName(name, reading.textColumn));
   if (!header) return { format, layout: ID_AND_TEXT, leftOut: new Set(), hasIds: false, entries: [] };
   const columns = chooseColumns(header.names, header.sample, reading);
   lines.skip(header.lineCount);
   return {
     format,
     layout: columns.layout,
-    leftOut: new Set(unusedNames(header.names, columns).filter(Boolean)),
+    leftOut: new Set(columns.leftOut),
     hasIds: columns.id >= 0,
     entries: readRows(lines, header, columns, reading),
   };
@@ -94,8 +94,4 @@ export function encodeRow(cells: readonly unknown[], { delimiter, raw }: TableSt
   });
   // A spreadsheet may split on another separator than ours, and would then find a new cell's start.
   return stringify([safe], { delimiter, quoted_match: /[,;\t\r\n]/ });
-}
-
-export function cellsOf(note: NoteRecord, layout: Layout): unknown[] {
-  return layout.map(({ holds }) => (typeof holds === "number" ? note.kept[holds] : note[holds]));
 }

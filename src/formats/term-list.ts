@@ -1,8 +1,4 @@
-import { createReadStream } from "node:fs";
-import { ChartveilError, fileError } from "../core/errors.js";
-import { decode } from "./decode.js";
-import { FileProblem } from "./problem.js";
-import { readWhole } from "./text.js";
+import { readTextFile } from "./text.js";
 
 export interface ListedTerm {
   readonly place: string;
@@ -12,12 +8,7 @@ export interface ListedTerm {
 
 /** One term to a line, with a label after a tab if wanted. Blank lines and `# comments` are skipped. */
 export async function readTermList(path: string): Promise<ListedTerm[]> {
-  let text: string;
-  try {
-    text = await readWhole(decode(createReadStream(path)));
-  } catch (error) {
-    throw error instanceof FileProblem ? new ChartveilError(`${path}: ${error.message}`) : fileError(path, error);
-  }
+  const text = await readTextFile(path);
   return text.split(/\r\n?|\n/).flatMap((raw, i) => {
     const line = raw.trim();
     if (!line || /^#(?:\s|$)/.test(line)) return [];

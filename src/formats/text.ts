@@ -1,5 +1,7 @@
+import { createReadStream } from "node:fs";
 import { UsageError } from "../core/errors.js";
-import { FileProblem } from "./problem.js";
+import { decode } from "./decode.js";
+import { FileProblem, inFile } from "./problem.js";
 import { type Layout, LONGEST_NOTE, type Reading, type Source, TOO_LONG } from "./source.js";
 
 export const ID_AND_TEXT: Layout = [
@@ -16,13 +18,23 @@ export async function readWhole(chunks: AsyncIterable<string>): Promise<string> 
   return text;
 }
 
+/** A small file that a user saved, such as a list or a policy. */
+export function readTextFile(path: string): Promise<string> {
+  return readWhole(decode(createReadStream(path))).catch((error: unknown) => {
+    throw inFile(path, error);
+  });
+}
+
 /** A plain text file is one note. Standard input has no name to serve as its id. */
 export async function readText(
   chunks: AsyncIterable<string>,
   name: string | undefined,
   reading: Reading,
 ): Promise<Source> {
-  if (name === undefined && (reading.textColumn ?? reading.idColumn ?? reading.keep?.[0]) !== undefined) {
+  if (
+    name === undefined &&
+    (reading.textColumn ?? reading.idColumn ?? reading.patientColumn ?? reading.keep?.[0]) !== undefined
+  ) {
     throw new UsageError(
       `${reading.label}: this reads as plain text, which has no columns. Name its format with --format.`,
     );

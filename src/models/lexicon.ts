@@ -19,6 +19,7 @@ export interface LexiconTables {
 
 const WORDS_FILE = "lexicon.txt";
 const TABLES_FILE = "lexicon.safetensors";
+export const LEXICON_FILES = [WORDS_FILE, TABLES_FILE];
 
 /** Pretrained vectors and traits of words. It comes from public lists, and training leaves it alone. */
 export class Lexicon {

@@ -1,10 +1,11 @@
+import { createHash } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { ChartveilError, errorCode, fileError } from "../../core/errors.js";
+import { ChartveilError, errorCode, fileError, onFile } from "../../core/errors.js";
 import { encodeSafetensors, readSafetensors } from "../../engine/safetensors.js";
 import { type Floats, mapValues } from "../../engine/tensor.js";
-import { Lexicon } from "../lexicon.js";
+import { LEXICON_FILES, Lexicon } from "../lexicon.js";
 import { type Model, type ModelSettings, weightShapes } from "./model.js";
 
 const FORMAT = "chartveil-lstm-crf";
@@ -49,7 +50,17 @@ export async function loadModel(folder: string): Promise<Model> {
   return { ...settings, lexicon, weights };
 }
 
-async function readSettings(folder: string): Promise<ModelSettings> {
+/** A SHA-256 that tells this model from any other, wherever its folder lies. */
+export async function fingerprintModel(folder: string): Promise<string> {
+  const hash = createHash("sha256");
+  for (const name of [SETTINGS_FILE, WEIGHTS_FILE, ...LEXICON_FILES]) {
+    const path = join(folder, name);
+    hash.update(await onFile(path, () => readFile(path)));
+  }
+  return hash.digest("hex");
+}
+
+export async function readSettings(folder: string): Promise<ModelSettings> {
   const path = join(folder, SETTINGS_FILE);
   let json: unknown;
   try {

@@ -1,8 +1,9 @@
 import { resolve } from "node:path";
-import { UsageError } from "../core/errors.js";
-import type { NoteRecord } from "../formats/source.js";
-import { openStaged, PRIVATE_FILE, type Sink } from "../formats/staged.js";
-import { encodeRow } from "../formats/table.js";
+import { UsageError } from "../../core/errors.js";
+import { withoutGz } from "../../formats/gzip.js";
+import type { Format, NoteRecord } from "../../formats/source.js";
+import { openStaged, PRIVATE_FILE, type Sink } from "../../formats/staged.js";
+import { encodeRow } from "../../formats/table.js";
 import type { Destination } from "./destination.js";
 import type { OutputPlan } from "./plan.js";
 
@@ -11,6 +12,8 @@ export function defaultCrosswalk({ path }: OutputPlan): string {
   if (path) return `${resolve(path)}.crosswalk.csv`;
   throw new UsageError("New ids need a place for their crosswalk. Add -o, or --crosswalk FILE.");
 }
+
+const EXTENSIONS: Partial<Record<Format, string>> = { text: "txt", fhir: "ndjson" };
 
 const numbered = (kind: string, number: number): string => `${kind}-${String(number).padStart(7, "0")}`;
 
@@ -23,17 +26,18 @@ export async function withNewIds(destination: Destination, path: string, raw: bo
   let tables = 0;
   let file = "";
   return {
+    hashes: destination.hashes,
     begin(source, name) {
       file = name;
       const { format } = source;
-      return destination.begin(
-        source,
-        format === "text" ? `${numbered("note", notes + 1)}.txt` : `${numbered("notes", ++tables)}.${format}`,
-      );
+      const extension = (EXTENSIONS[format] ?? format) + name.slice(withoutGz(name).length);
+      const layout = source.layout.map((field) => (field.holds === "id" ? { ...field, type: undefined } : field));
+      const stem = format === "text" ? numbered("note", notes + 1) : numbered("notes", ++tables);
+      return destination.begin({ ...source, layout }, `${stem}.${extension}`);
     },
     async write(note: NoteRecord) {
       const id = numbered("note", ++notes);
-      await addRow(id, note.id, file);
+      await addRow(id, note.originalId ?? note.id, file);
       await destination.write({ ...note, id });
     },
     async commit() {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { mustReplace } from "./policy.js";
+import { isExempt } from "./exemptions.js";
 
 it.each([
   ["AGE", "89", false],
@@ -19,5 +19,5 @@ it.each([
   ["CITY", "New York", true],
   ["PROFESSION", "roofer", true],
 ])("in 2030, %s %j is replaced: %s", (label, text, replaced) => {
-  expect(mustReplace(text, { start: 0, end: text.length, label }, 2030)).toBe(replaced);
+  expect(isExempt(label, text, 2030)).toBe(!replaced);
 });

@@ -1,0 +1,21 @@
+import type { Command } from "commander";
+import { type FillOptions, fillFiles } from "../index.js";
+import { type ReportFlags, runFileCommand, totals, withInputFlags, withReportFlags } from "./file-command.js";
+
+export function addFill(program: Command): void {
+  const command = program
+    .command("fill")
+    .description("replace MIMIC-style [**placeholders**] with invented identifiers, and write their spans")
+    .option("-o, --output <file>", "a .jsonl file (default: standard output)")
+    .option("--roster <file>", "where each patient's name is listed (default: OUTPUT.patients.csv)")
+    .option("--patients <file>", "a table of the names or sexes to use")
+    .option("--seed <n>", "another seed gives other names (default: 0)", Number);
+  withReportFlags(withInputFlags(command)).action((paths: string[], flags: Omit<FillOptions, "inputs"> & ReportFlags) =>
+    runFileCommand(
+      paths,
+      flags,
+      (options) => fillFiles({ ...flags, ...options }),
+      (summary) => [totals(summary, "filled")],
+    ),
+  );
+}

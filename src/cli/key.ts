@@ -1,0 +1,14 @@
+import type { Command } from "commander";
+import { createKeyFile } from "../index.js";
+import { say } from "./terminal.js";
+
+export function addKey(program: Command): void {
+  program
+    .command("key")
+    .description("make the secret key that surrogates need")
+    .requiredOption("-o, --output <file>", "a new file")
+    .action(async ({ output }: { output: string }) => {
+      say(`Wrote ${output}, with the fingerprint ${await createKeyFile(output)}.`);
+      say("Keep it secret, as it undoes date shifts and ids. Back it up, as no other key gives the same surrogates.");
+    });
+}

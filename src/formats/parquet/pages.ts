@@ -1,0 +1,101 @@
+// One column, a page at a time. hyparquet's own readers load a whole row group, and one can hold a million notes.
+import type { AsyncBuffer, DecodedArray, FileMetaData, SchemaElement, SchemaTree } from "hyparquet";
+import { parquetHeader, readPage } from "hyparquet/src/column.js";
+import { convert, DEFAULT_PARSERS } from "hyparquet/src/convert.js";
+import { compressors } from "hyparquet-compressors";
+import type { ColumnType } from "../source.js";
+
+/** A page's header may carry its least and greatest value, and so can be as long as two notes. */
+const HEADER_GUESSES = [1 << 12, 1 << 18, 1 << 26];
+
+function isWholeDecimal({ converted_type, logical_type, scale = 0 }: SchemaElement): boolean {
+  return (converted_type === "DECIMAL" || logical_type?.type === "DECIMAL") && scale === 0;
+}
+
+export function typeOf(element: SchemaElement): ColumnType {
+  const { type, converted_type: converted, logical_type: logical } = element;
+  if (converted === "DATE" || logical?.type === "DATE") return "date";
+  if (logical?.type === "TIMESTAMP") return logical.isAdjustedToUTC ? "instant" : "timestamp";
+  if (converted?.startsWith("TIMESTAMP")) return "instant";
+  if (type === "INT96") return "timestamp";
+  if (isWholeDecimal(element)) return (element.precision ?? 38) > 18 ? "string" : "int64";
+  if (converted === "DECIMAL" || type === "FLOAT" || type === "DOUBLE") return "double";
+  if (type === "INT32") return converted === "UINT_32" ? "int64" : "int32";
+  if (type === "INT64") return converted === "UINT_64" ? "string" : "int64";
+  return type === "BOOLEAN" ? "boolean" : "string";
+}
+
+/** A value as JSON could hold it. */
+function simplify(value: unknown, type: ColumnType, isDecimal: boolean): unknown {
+  if (isDecimal && value instanceof Uint8Array)
+    return simplify(BigInt.asIntN(8 * value.length, BigInt(`0x${Buffer.from(value).toString("hex")}`)), type, false);
+  if (typeof value === "bigint") return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (value instanceof Uint8Array) return Buffer.from(value).toString("hex");
+  if (!(value instanceof Date)) return value ?? null;
+  if (Number.isNaN(value.getTime())) return null;
+  const iso = value.toISOString().replace(".000", "");
+  return type === "date" ? iso.slice(0, iso.indexOf("T")) : type === "instant" ? iso : iso.slice(0, -1);
+}
+
+async function readHeader(
+  file: AsyncBuffer,
+  at: number,
+  end: number,
+): Promise<[ReturnType<typeof parquetHeader>, number]> {
+  for (const guess of HEADER_GUESSES) {
+    const reader = { view: new DataView(await file.slice(at, Math.min(end, at + guess))), offset: 0 };
+    try {
+      const header = parquetHeader(reader);
+      if (reader.offset < reader.view.byteLength || at + guess >= end) return [header, reader.offset];
+    } catch (error) {
+      if (at + guess >= end) throw error;
+    }
+  }
+  throw new RangeError("page header");
+}
+
+/** The values of a column that is not nested, page by page. */
+export async function* readPages(
+  file: AsyncBuffer,
+  metadata: FileMetaData,
+  root: SchemaTree,
+  column: SchemaTree,
+): AsyncGenerator<unknown[]> {
+  const type = typeOf(column.element);
+  // hyparquet would round a long decimal, and warehouses store ids as decimals.
+  const isDecimal = isWholeDecimal(column.element);
+  const element = isDecimal
+    ? { ...column.element, converted_type: undefined, logical_type: undefined }
+    : column.element;
+  for (const group of metadata.row_groups) {
+    const chunk = group.columns.find(({ meta_data }) => meta_data?.path_in_schema[0] === element.name)?.meta_data;
+    if (!chunk) throw new RangeError("column chunk");
+    const decoder = {
+      ...chunk,
+      pathInSchema: chunk.path_in_schema,
+      element,
+      schemaPath: [root, column],
+      compressors,
+      parsers: DEFAULT_PARSERS,
+      utf8: !isDecimal,
+    };
+    let at = Number(chunk.dictionary_page_offset || chunk.data_page_offset);
+    const end = at + Number(chunk.total_compressed_size);
+    let dictionary: DecodedArray | undefined;
+    let left = Number(group.num_rows);
+    while (left > 0) {
+      const [header, length] = await readHeader(file, at, end);
+      const start = at + length;
+      at = start + header.compressed_page_size;
+      if (!(at > start && at <= end)) throw new RangeError("page size");
+      const reader = { view: new DataView(await file.slice(start, at)), offset: 0 };
+      const { data = [] } = readPage(reader, header, decoder, dictionary, 0);
+      if (header.type === "DICTIONARY_PAGE") dictionary = convert(data, decoder);
+      else {
+        left -= data.length;
+        yield Array.from(data as ArrayLike<unknown>, (value) => simplify(value, type, isDecimal));
+      }
+    }
+    if (left < 0) throw new RangeError("row count");
+  }
+}

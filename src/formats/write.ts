@@ -1,0 +1,50 @@
+import { UsageError } from "../core/errors.js";
+import { cellOf } from "./columns.js";
+import { encodeFhir } from "./fhir.js";
+import { encodeJsonLine } from "./jsonl.js";
+import type { Format, Layout, NoteRecord } from "./source.js";
+import type { Sink } from "./staged.js";
+import { encodeRow } from "./table.js";
+
+export interface NoteWriter {
+  write(note: NoteRecord): Promise<void>;
+  /** Writes whatever closes the file. The sink stays open. */
+  end(): Promise<void>;
+}
+
+export async function openWriter(sink: Sink, format: Format, layout: Layout, rawCsv: boolean): Promise<NoteWriter> {
+  const eachNote = (encode: (note: NoteRecord) => string): NoteWriter => ({
+    write: (note) => sink.write(encode(note)),
+    end: async () => {},
+  });
+  switch (format) {
+    case "text": {
+      let count = 0;
+      return eachNote(({ text, place }) => {
+        if (count++ === 0) return text;
+        throw new UsageError(`${place}: several notes do not fit in one text file. Write JSON Lines or a table.`);
+      });
+    }
+    case "jsonl":
+      return eachNote((note) => encodeJsonLine(note, layout));
+    case "fhir":
+      return eachNote(encodeFhir);
+    case "parquet":
+      return (await import("./parquet/write.js")).writeParquet(sink, layout);
+    default: {
+      const style = { delimiter: format === "csv" ? "," : "\t", raw: rawCsv } as const;
+      await sink.write(
+        encodeRow(
+          layout.map(({ name }) => name),
+          style,
+        ),
+      );
+      return eachNote((note) =>
+        encodeRow(
+          layout.map((field) => cellOf(note, field)),
+          style,
+        ),
+      );
+    }
+  }
+}
