@@ -45,7 +45,7 @@ const model = createModel(
   {
     labels: LABELS.filter((label) => label !== "OTHER"),
     sizes: { word: 100, character: 25, characterLstm: 25, summary: 112, wordLstm: width, hidden: 100 },
-    threshold: 0.3,
+    threshold: 0.2,
     // Rare words get no learnt vector, or the lack of one would itself mark an identifier.
     ...collectVocabulary(
       corpus.map(({ pieces }) => assemble(pieces)),
