@@ -2,7 +2,7 @@
 export { ChartveilError, UsageError } from "./core/errors.js";
 export { type Finding, LABELS, type Span } from "./core/note.js";
 export type { Patient } from "./core/patient.js";
-export { createDeidentifier, type Deidentifier, type NoteOptions } from "./deidentifier.js";
+export type { Estimate } from "./core/statistics.js";
 export type { DetectionOptions } from "./detect/pipeline.js";
 export type { Withheld } from "./formats/source.js";
 export { type FillOptions, fillFiles } from "./jobs/notes/fill-files.js";
@@ -10,6 +10,13 @@ export type { DeidOptions, FileOptions, Progress, Summary } from "./jobs/notes/o
 export { deidentifyFiles, detectFiles } from "./jobs/notes/run-files.js";
 export { runWorker, type WorkerOptions } from "./jobs/queue/run-worker.js";
 export type { Share } from "./jobs/run-shards.js";
+export type { CurveStudy } from "./learn/curve.js";
+export type { Evaluation } from "./learn/evaluation.js";
+export type { EpochReport } from "./learn/fit.js";
+export { type CurveOptions, learningCurve } from "./library/curve.js";
+export { createDeidentifier, type Deidentifier, type NoteOptions } from "./library/deidentifier.js";
+export { type EvaluateOptions, evaluate } from "./library/evaluate.js";
+export { type Trained, type TrainOptions, trainModel } from "./library/train.js";
 export { createKeyFile } from "./replace/key.js";
 export type { Mode, Policy } from "./replace/policy.js";
 export type { Deidentified } from "./replace/rewrite.js";

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { Random } from "../src/core/random.js";
 
 export const BIN = fileURLToPath(new URL("../bin/chartveil.js", import.meta.url));
 
@@ -68,4 +69,14 @@ export async function freePort() {
   const { port } = server.address();
   await new Promise((resolve) => server.close(resolve));
   return port;
+}
+
+/** Only the word before tells a pet from a drug. */
+export function toyCorpus(count, seed, { before = "walks ", after = " daily", label = "PET" } = {}) {
+  const random = new Random(seed);
+  const word = () => Array.from({ length: random.between(6, 9) }, () => random.pick("bdklmnaeiou")).join("");
+  return Array.from({ length: count }, (_, id) => {
+    const [start, pet] = [`takes ${word()} and ${before}`, word()];
+    return { id, text: start + pet + after, spans: [{ start: start.length, end: start.length + pet.length, label }] };
+  });
 }

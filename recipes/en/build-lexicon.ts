@@ -1,8 +1,10 @@
 // Builds the built-in model's lexicon: word traits from the lists, and GloVe vectors in eight bits.
-import { mkdir } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { fold } from "../../src/core/tokens.js";
 import { floats, ints } from "../../src/engine/tensor.js";
 import { Lexicon, TRAITS, type Trait } from "../../src/models/lexicon.js";
+import { byRank, quantise } from "../../src/models/vectors.js";
 import { ownList, projectPath, publicList, publicTable, readLines } from "./sources.js";
 
 /** With these, the lexicon leaves room for the network within the model's 25 MB. */
@@ -18,9 +20,6 @@ function mark(trait: Trait, phrase: string, strength: number, pattern = /\p{L}{2
     entries.set(fold(word), { ...traits, [trait]: Math.min(1, Math.max(traits[trait] ?? 0, strength)) });
   }
 }
-
-/** 1 for the first of a ranked list, falling with the logarithm of the rank. */
-const byRank = (index: number): number => 1 - Math.log(index + 1) / Math.log(1e6);
 
 for (const [name, births] of publicTable("given-names")) {
   if (Number(births) >= FEWEST_BIRTHS) mark("given", name, Math.log(Number(births) / 10) / Math.log(5e5));
@@ -68,20 +67,18 @@ const width = chosen[0].line.split("\t").length - 1;
 const vectors = new Int8Array(chosen.length * width);
 const scales = floats(chosen.length);
 chosen.forEach(({ line }, row) => {
-  const vector = line.split("\t").slice(1).map(Number);
-  scales.data[row] = Math.max(...vector.map(Math.abs)) / 127;
-  vectors.set(
-    vector.map((value) => Math.round(value / scales.data[row])),
-    row * width,
-  );
+  const { vector, scale } = quantise(line.split("\t").slice(1).map(Number));
+  scales.data[row] = scale;
+  vectors.set(vector, row * width);
 });
 
 const folder = projectPath("models/en");
 await mkdir(folder, { recursive: true });
-await new Lexicon(words, {
+const lexicon = new Lexicon(words, {
   traits: { data: traits, shape: [words.length, TRAITS.length] },
   vectors: { data: vectors, shape: [chosen.length, width] },
   rows,
   scales,
-}).save(folder);
+});
+for (const [name, content] of lexicon.encode()) await writeFile(join(folder, name), content);
 console.log(`${words.length} words, ${chosen.length} with vectors, in ${folder}`);

@@ -2,11 +2,12 @@
 import { parseArgs } from "node:util";
 import { LABELS, type LabelledNote } from "../../src/core/note.js";
 import { Random } from "../../src/core/random.js";
+import { replaceFolder } from "../../src/formats/staged-folder.js";
 import { judgeWords, scoreWords } from "../../src/learn/score.js";
 import { Trainer } from "../../src/learn/trainer.js";
 import { collectVocabulary } from "../../src/learn/vocabulary.js";
 import { Lexicon } from "../../src/models/lexicon.js";
-import { saveModel } from "../../src/models/lstm-crf/folder.js";
+import { encodeModel } from "../../src/models/lstm-crf/folder.js";
 import { createModel } from "../../src/models/lstm-crf/model.js";
 import { Tagger } from "../../src/models/lstm-crf/tagger.js";
 import { assemble, readCorpus } from "./corpus.js";
@@ -56,6 +57,7 @@ const model = createModel(
   new Random(seed),
 );
 const trainer = await Trainer.create(model, {
+  method: "adam",
   epochs,
   seed,
   dropout,
@@ -63,7 +65,6 @@ const trainer = await Trainer.create(model, {
   weightDecay: 0.02,
   batchTokens: 2048,
   wordDropout: 0.08,
-  threads: 1,
 });
 console.log(`${corpus.length} notes, ${model.words.length} learnt words, ${validation.length} validation notes`);
 
@@ -75,5 +76,5 @@ for (let epoch = 0; epoch < epochs; epoch++) {
   const { recall, precision } = scoreWords(validation.flatMap((note, i) => judgeWords(note, found[i])));
   const scores = `recall ${recall.toFixed(4)}, precision ${precision.toFixed(4)}`;
   console.log(`epoch ${epoch + 1}: ${tokens} tokens at ${rate}/s, loss ${loss.toFixed(4)}, ${scores}`);
-  await saveModel(model, flags.out);
+  await replaceFolder(flags.out, encodeModel(model));
 }

@@ -1,4 +1,5 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { SPAN_FORMATS } from "../formats/source.js";
 import { detectFiles } from "../index.js";
 import { runFileCommand } from "./file-command.js";
 import { describeRun, readTermLists, type TaggingFlags, withTaggingFlags } from "./tagging-flags.js";
@@ -6,9 +7,14 @@ import { describeRun, readTermLists, type TaggingFlags, withTaggingFlags } from 
 export function addDetect(program: Command): void {
   const command = program
     .command("detect")
-    .description("write notes as JSON Lines, with the identifiers found in them")
+    .description("write notes with the identifiers found in them")
     .optionsGroup("Output:")
-    .option("-o, --output <file>", "a .jsonl file (default: standard output)");
+    .option("-o, --output <path>", "a file, or a folder for brat (default: standard output)")
+    .addOption(
+      new Option("--output-format <format>", "brat and label-studio are pre-annotations (default: jsonl)").choices(
+        SPAN_FORMATS,
+      ),
+    );
   withTaggingFlags(command).action((paths: string[], flags: TaggingFlags) =>
     runFileCommand(
       paths,

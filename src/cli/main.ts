@@ -2,20 +2,23 @@ import { Command, CommanderError } from "commander";
 import { ChartveilError, errorCode, UsageError } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
 import { removeUnfinished } from "../formats/staged.js";
+import { addCurve } from "./curve.js";
 import { addDeid } from "./deid.js";
 import { addDetect } from "./detect.js";
+import { addEval } from "./eval.js";
 import { addFill } from "./fill.js";
 import { addKey } from "./key.js";
 import { addSetup } from "./setup.js";
 import { Exit, STOP_SIGNALS, say } from "./terminal.js";
+import { addTrain } from "./train.js";
 import { addWorker } from "./worker.js";
 
 const program = new Command("chartveil")
-  .description("De-identify clinical notes on your own machine.")
+  .description("De-identify clinical notes on your own machine, and customise the tagger to them.")
   .version(VERSION)
   .showHelpAfterError("Add --help for usage.")
   .exitOverride();
-for (const add of [addDeid, addDetect, addKey, addFill, addWorker, addSetup]) add(program);
+for (const add of [addDeid, addDetect, addKey, addFill, addTrain, addEval, addCurve, addWorker, addSetup]) add(program);
 
 for (const signal of STOP_SIGNALS) {
   // Dying of the signal afterwards, where exiting would wait for threads that are busy in native code.
@@ -34,7 +37,7 @@ function report(error: unknown): Exit {
   if (error instanceof ChartveilError) {
     // A reader such as `head` has had enough.
     if (errorCode(error.cause) === "EPIPE") return Exit.Done;
-    say(`error: ${error.message}`);
+    for (const line of error.message.split("\n")) say(`error: ${line}`);
     return error instanceof UsageError ? Exit.WrongCall : Exit.Failed;
   }
   // A library's message could quote a note, so only the kind and the place are shown.

@@ -1,12 +1,13 @@
 // The flags that deid and detect share.
 import { statSync } from "node:fs";
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { ChartveilError, UsageError } from "../core/errors.js";
 import { DATE_ORDERS } from "../core/written-date.js";
 import { termProblem } from "../detect/term-lists.js";
 import { type ListedTerm, readTermList } from "../formats/term-list.js";
-import type { DetectionOptions, FileOptions, Share, Summary } from "../index.js";
+import type { DetectionOptions, FileOptions, Summary } from "../index.js";
 import { type ReportFlags, totals, withInputFlags, withReportFlags } from "./file-command.js";
+import { PART_IS_DONE, withJobFlags } from "./job-flags.js";
 
 export interface TaggingFlags extends Omit<FileOptions, "inputs" | "allow" | "deny">, ReportFlags {
   readonly allow?: string[];
@@ -16,10 +17,16 @@ export interface TaggingFlags extends Omit<FileOptions, "inputs" | "allow" | "de
 
 const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-function parseShare(value: string): Share {
-  const [, index, count] = /^(\d+)\/(\d+)$/.exec(value.trim()) ?? [];
-  if (!count) throw new InvalidArgumentError("Write it as i/n, such as 3/16.");
-  return { index: Number(index), count: Number(count) };
+export function withModelFlags(command: Command): Command {
+  return command
+    .optionsGroup("Detection:")
+    .option("--model <folder>", "a tagger to use in place of the built-in one")
+    .option("--no-rules", "use the tagger alone")
+    .option(
+      "--sensitivity <s>",
+      "from 0 to 1: more finds more, with more false alarms (default: the model's; 0.8 built in)",
+      Number,
+    );
 }
 
 export function withTaggingFlags(command: Command): Command {
@@ -27,21 +34,14 @@ export function withTaggingFlags(command: Command): Command {
     .option("--new-ids", "replace ids and file names with numbers, and write a private crosswalk")
     .option("--crosswalk <file>", "where the crosswalk goes (default: OUTPUT.crosswalk.csv)")
     .option("--raw-csv", "do not escape cells that a spreadsheet would run as formulas");
-  withInputFlags(command)
-    .addOption(new Option("--date-order <order>", "how to read 03/04/2021 (default: mdy)").choices(DATE_ORDERS))
-    .optionsGroup("Detection:")
+  withInputFlags(command).addOption(
+    new Option("--date-order <order>", "how to read 03/04/2021 (default: mdy)").choices(DATE_ORDERS),
+  );
+  withModelFlags(command)
     .option("--patients <file>", "a table of patients, whose details are always removed from their notes")
     .option("--allow <file>", "terms to keep, one to a line", repeatable)
-    .option("--deny <file>", "terms to remove, one to a line", repeatable)
-    .option("--model <folder>", "a tagger to use in place of the built-in one")
-    .option("--no-rules", "use the tagger alone")
-    .optionsGroup("Large jobs:")
-    .option("--workers <n>", "threads to use (default: one for each core)", Number)
-    .option("--job-dir <folder>", "where finished shards wait (default: beside the output)")
-    .option("--restart", "drop an unfinished run's shards, and begin again")
-    .option("--queue <url>", "hand the shards to the workers of this Redis")
-    .option("--shard <i/n>", "do one part of the job; run once more without it to write the output", parseShare);
-  return withReportFlags(command);
+    .option("--deny <file>", "terms to remove, one to a line", repeatable);
+  return withReportFlags(withJobFlags(command));
 }
 
 async function readTerms(
@@ -73,6 +73,5 @@ export async function readTermLists(flags: TaggingFlags): Promise<Pick<Detection
 }
 
 export function describeRun(summary: Summary, verb: string, { shard }: TaggingFlags): string[] {
-  const next = "This part is done. When all are, run the command without --shard to write the output.";
-  return [totals(summary, verb), ...(shard ? [next] : [])];
+  return [totals(summary, verb), ...(shard ? [PART_IS_DONE] : [])];
 }

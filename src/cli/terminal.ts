@@ -20,10 +20,29 @@ export function clearProgress(): void {
   barIsShown = false;
 }
 
-/** One line on standard error. A file's name may hold control characters, which must not reach a terminal. */
+/** A file's name or a label may hold control characters, which must not reach a terminal. */
+const printable = (line: string): string => `${line.replace(/\p{Cc}/gu, "?")}\n`;
+
+/** One line on standard error. */
 export function say(line: string): void {
   clearProgress();
-  process.stderr.write(`${line.replace(/\p{Cc}/gu, "?")}\n`);
+  process.stderr.write(printable(line));
+}
+
+/** A result, on standard output. */
+export function print(lines: readonly string[]): void {
+  clearProgress();
+  process.stdout.write(lines.map(printable).join(""));
+}
+
+export function columns(rows: readonly (readonly string[])[]): string[] {
+  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widthOf(column)))
+      .join("  ")
+      .trimEnd(),
+  );
 }
 
 export function warn(message: string): void {
@@ -35,25 +54,39 @@ export function duration(seconds: number): string {
   return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-export function describeProgress({ notes, bytesRead, totalBytes }: Progress, seconds: number): string {
-  const done = `${counted(notes, "note")}, ${Math.round(notes / seconds).toLocaleString("en")}/s`;
-  if (!totalBytes || !bytesRead) return done;
-  const share = Math.min(1, bytesRead / totalBytes);
+function describeProgress(done: string, share: number, seconds: number): string {
+  if (!(share > 0)) return done;
   const bar = "█".repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
   return `${bar} ${Math.floor(100 * share)}%  ${done}, ${duration((seconds * (1 - share)) / share)} left`;
 }
 
 /** Draws progress on a terminal, once a run has lasted long enough to need it. */
-export function progressBar(): (progress: Progress) => void {
+function openBar(): (done: (seconds: number) => string, share: number) => void {
   const started = performance.now();
   let drawn = started + 1000;
-  return (progress) => {
+  return (done, share) => {
     const now = performance.now();
     if (!process.stderr.isTTY || now - drawn < REDRAW_MS) return;
     drawn = now;
     barIsShown = true;
+    const seconds = (now - started) / 1000;
     process.stderr.write(
-      ERASE_LINE + describeProgress(progress, (now - started) / 1000).slice(0, (process.stderr.columns || 80) - 1),
+      ERASE_LINE +
+        describeProgress(done(seconds), Math.min(1, share), seconds).slice(0, (process.stderr.columns || 80) - 1),
     );
   };
+}
+
+export function progressBar(): (progress: Progress) => void {
+  const draw = openBar();
+  return ({ notes, bytesRead, totalBytes }) =>
+    draw(
+      (seconds) => `${counted(notes, "note")}, ${Math.round(notes / seconds).toLocaleString("en")}/s`,
+      totalBytes ? bytesRead / totalBytes : 0,
+    );
+}
+
+export function countingBar(noun: string): (done: number, of: number) => void {
+  const draw = openBar();
+  return (done, of) => draw(() => `${done.toLocaleString("en")} of ${counted(of, noun)}`, done / of);
 }

@@ -47,6 +47,13 @@ export interface LabelledNote {
   readonly optional?: readonly Range[];
 }
 
+/** An annotated note of a corpus. Its spans are in order and do not overlap. */
+export interface CorpusNote extends LabelledNote {
+  readonly id: string;
+  readonly patient?: string;
+  readonly type?: string;
+}
+
 export interface Detector {
   /** One list of findings for each text, in order of position. */
   detect(texts: readonly string[]): Promise<Finding[][]>;

@@ -11,11 +11,19 @@ enum Kind {
   Digit,
   Mark,
   Symbol,
+  /** Of a script that puts no spaces between words. */
+  Unspaced,
 }
 
 function classify(character: string): Kind {
   if (/\s/.test(character)) return Kind.Space;
   if (/\p{Lu}/u.test(character)) return Kind.Upper;
+  if (
+    /(?=\p{L})[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u.test(
+      character,
+    )
+  )
+    return Kind.Unspaced;
   if (/\p{L}/u.test(character)) return Kind.Lower;
   if (/\p{Nd}/u.test(character)) return Kind.Digit;
   return /[\p{M}\p{Cf}]/u.test(character) ? Kind.Mark : Kind.Symbol;
@@ -25,7 +33,8 @@ const LATIN = Uint8Array.from({ length: 256 }, (_, code) => classify(String.from
 
 /**
  * Cuts text into runs of letters, runs of digits and runs of one symbol. A capital after a small letter
- * starts a token too, because exports glue fields together ("SmithDOB").
+ * starts a token too, because exports glue fields together ("SmithDOB"). In Chinese, Japanese or Thai, each
+ * letter is a token.
  */
 export function tokenize(text: string): Tokens {
   const starts: number[] = [];
@@ -43,7 +52,7 @@ export function tokenize(text: string): Tokens {
         const continues =
           kind === Kind.Symbol
             ? code === previousCode
-            : kind === previous || (kind === Kind.Lower && previous === Kind.Upper);
+            : (kind === previous && kind !== Kind.Unspaced) || (kind === Kind.Lower && previous === Kind.Upper);
         if (continues) ends[ends.length - 1] = next;
         else {
           starts.push(i);

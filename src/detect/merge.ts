@@ -1,4 +1,4 @@
-import { type Finding, isCertain, type Range } from "../core/note.js";
+import { coverage, type Finding, isCertain, type Range } from "../core/note.js";
 import { textAfter, textBefore } from "./english.js";
 
 /** For each kind of identifier, what is part of it when glued to its left and to its right. */
@@ -40,8 +40,24 @@ export function merge(findings: readonly Finding[]): Finding[] {
   return groups.map(({ start, end, lead }) => ({ ...lead, start, end }));
 }
 
+/** The main findings as they are, and the parts of the others that lie outside them. */
+export function fillGaps(text: string, main: readonly Finding[], others: readonly Finding[]): Finding[] {
+  const covered = coverage(text.length, main);
+  return merge([...main, ...others.flatMap((finding) => uncovered(text, finding, covered))]);
+}
+
+/** The parts of a finding that are not covered. */
+export function uncovered(text: string, finding: Finding, covered: Uint8Array): Finding[] {
+  const rest: Finding[] = [];
+  for (let start = finding.start, end = start; start < finding.end; start = ++end) {
+    while (end < finding.end && !covered[end]) end++;
+    rest.push(...trimmed(text, { ...finding, start, end }));
+  }
+  return rest;
+}
+
 /** The finding without its outer spaces, or nothing if it is bare punctuation. */
-export function trimmed(text: string, finding: Finding): Finding[] {
+function trimmed(text: string, finding: Finding): Finding[] {
   const found = text.slice(finding.start, finding.end);
   if (!/[\p{L}\p{N}]/u.test(found)) return [];
   return [{ ...finding, start: finding.end - found.trimStart().length, end: finding.start + found.trimEnd().length }];

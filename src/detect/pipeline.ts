@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { UsageError } from "../core/errors.js";
 import { type Detector, type Finding, LABELS } from "../core/note.js";
 import type { Patient } from "../core/patient.js";
 import { toPlain } from "../core/plain.js";
@@ -7,7 +8,7 @@ import { Tagger } from "../models/lstm-crf/tagger.js";
 import { English } from "./english.js";
 import { findKnown } from "./known.js";
 import { withoutLookAlikes } from "./look-alikes.js";
-import { complete, merge, splitAtLineBreaks } from "./merge.js";
+import { complete, fillGaps, merge, splitAtLineBreaks } from "./merge.js";
 import { findTitledNames } from "./names.js";
 import { findWords, type Word } from "./phrases.js";
 import { findRepeats } from "./repeats.js";
@@ -20,6 +21,11 @@ export interface DetectionOptions {
   readonly model?: string;
   /** `false` leaves the tagger on its own, with no patterns and no search for repeats. */
   readonly rules?: boolean;
+  /**
+   * From 0 to 1. The tagger marks what is at least 1 − sensitivity likely to be an identifier, so more finds more,
+   * with more false alarms. The default is the model's own.
+   */
+  readonly sensitivity?: number;
   /** Words and phrases to keep. */
   readonly allow?: readonly string[];
   /** Words and phrases to remove, even if they are allowed. */
@@ -33,17 +39,28 @@ export interface NoteDetector extends Detector {
 
 export const BUILT_IN_MODEL = fileURLToPath(new URL("../../models/en", import.meta.url));
 
-/** The tagger, the rules and the site's lists as one detector. */
-export async function createDetector({
-  model,
-  rules = true,
-  allow = [],
-  deny = [],
-}: DetectionOptions = {}): Promise<NoteDetector> {
+/** At 0 every token would be tagged. */
+const LEAST_THRESHOLD = 1e-4;
+
+/**
+ * The tagger, the rules and the site's lists as one detector. A span is cut at line breaks, so that replacing it
+ * leaves the layout alone, unless `acrossLines`.
+ */
+export async function createDetector(
+  options: DetectionOptions = {},
+  { acrossLines = false } = {},
+): Promise<NoteDetector> {
+  const { model, rules = true, sensitivity, allow = [], deny = [] } = options;
+  if (sensitivity !== undefined && !(sensitivity >= 0 && sensitivity <= 1))
+    throw new UsageError("The sensitivity must be a number from 0 to 1, such as 0.95.");
   const lists = new TermLists(allow, deny);
   const chosen = await loadModel(model ?? BUILT_IN_MODEL);
-  const tagger = await Tagger.create(chosen);
-  const { lexicon, words: chartWords } = rules && model ? await loadModel(BUILT_IN_MODEL) : chosen;
+  const threshold =
+    sensitivity === undefined ? chosen.threshold : Math.max(LEAST_THRESHOLD, Number((1 - sensitivity).toFixed(6)));
+  const tagger = await Tagger.create({ ...chosen, threshold });
+  const isForeign = !chosen.labels.some((label) => LABELS.some((ours) => ours === label));
+  const { lexicon, words: chartWords } =
+    rules && model && model !== BUILT_IN_MODEL ? await loadModel(BUILT_IN_MODEL) : chosen;
   const english = new English(lexicon, chartWords);
 
   function withRules(
@@ -52,6 +69,8 @@ export async function createDetector({
     tagged: readonly Finding[],
     listed: readonly Finding[],
   ): Finding[] {
+    // The rules know English and our labels. Beside any other tagger they only add what it left.
+    if (isForeign) return lists.withoutAllowed(text, words, fillGaps(text, tagged, applyRules(text, RULES)));
     const plausible = withoutLookAlikes(text, tagged, english).map((finding) => complete(text, finding));
     const titled = findTitledNames(text, english).map((finding) => complete(text, finding));
     const found = lists.withoutAllowed(text, words, merge([...applyRules(text, RULES), ...plausible, ...titled]));
@@ -67,7 +86,7 @@ export async function createDetector({
         const listed = known[i]?.flatMap((patient) => findKnown(text, words, patient)) ?? [];
         const found = rules ? withRules(text, words, tagged[i], listed) : lists.withoutAllowed(text, words, tagged[i]);
         const lines = merge([...listed, ...lists.denied(words), ...found]).flatMap((finding) =>
-          splitAtLineBreaks(text, finding),
+          acrossLines ? [finding] : splitAtLineBreaks(text, finding),
         );
         // Two findings can meet inside one character, such as a ligature.
         return merge(lines.map(restore));

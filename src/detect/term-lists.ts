@@ -1,7 +1,7 @@
 import { UsageError } from "../core/errors.js";
 import { coverage, type Finding } from "../core/note.js";
 import { toPlain } from "../core/plain.js";
-import { trimmed } from "./merge.js";
+import { uncovered } from "./merge.js";
 import { findWords, LONGEST_PHRASE, Phrases, type Word } from "./phrases.js";
 
 /** A word or phrase to remove, and the label to give it (OTHER by default). */
@@ -46,11 +46,7 @@ export class TermLists {
     if (this.#allowed.isEmpty) return findings;
     const allowed = coverage(text.length, this.#allowed.find(words));
     return findings.flatMap((finding) => {
-      const rest: Finding[] = [];
-      for (let start = finding.start, end = start; start < finding.end; start = ++end) {
-        while (end < finding.end && !allowed[end]) end++;
-        rest.push(...trimmed(text, { ...finding, start, end }));
-      }
+      const rest = uncovered(text, finding, allowed);
       return rest.length > 0 && INDIVISIBLE.has(finding.label) ? [finding] : rest;
     });
   }

@@ -44,3 +44,7 @@ export function mapValues<A, B>(
 ): Record<string, B> {
   return Object.fromEntries(Object.entries(record).map(([name, value]) => [name, map(value, name)]));
 }
+
+export function addInto(target: Float32Array, added: Float32Array): void {
+  for (let i = 0; i < target.length; i++) target[i] += added[i];
+}

@@ -24,7 +24,7 @@ export const PATIENT_NAMES =
   "patient patientid personid subjectid patid patientkey patientnum patientno patientnumber mrn patientmrn".split(" ");
 const DATE_NAMES =
   /^(?:note|chart|store|service|visit|encounter|document|report|admit|admission|discharge)?(?:date|datetime|timestamp)$|^(?:chart|store)time$/;
-const TYPE_NAMES = ["type", "notetype", "category", "documenttype"];
+export const TYPE_NAMES = ["type", "notetype", "category", "documenttype"];
 
 /** `Note Text`, `note_text` and `NOTETEXT` are one name. */
 export function columnKey(name: string): string {

@@ -2,7 +2,7 @@
 import { Readable } from "node:stream";
 import { UsageError } from "../core/errors.js";
 import { decode } from "./decode.js";
-import { type Fields, mapLines } from "./jsonl.js";
+import { type Fields, fieldsOf, listOf, mapLines } from "./jsonl.js";
 import type { Lines } from "./lines.js";
 import { FileProblem } from "./problem.js";
 import type { Field, NoteRecord, Reading, Source, Withheld } from "./source.js";
@@ -16,8 +16,6 @@ const PUBLIC_SYSTEM = /^http:\/\/(?:loinc\.org|snomed\.info\/sct|(?:terminology\
 const FHIR_ID = /^[A-Za-z\d.-]{1,64}$/;
 const MOST_FIELD_NAMES = 1000;
 
-const fieldsOf = (value: unknown): Fields => (typeof value === "object" && value !== null ? (value as Fields) : {});
-const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 const matching = (value: unknown, pattern: RegExp): string | undefined =>
   typeof value === "string" && pattern.test(value) ? value : undefined;
 

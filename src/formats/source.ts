@@ -3,6 +3,10 @@ import type { Span } from "../core/note.js";
 export const FORMATS = ["text", "jsonl", "csv", "tsv", "parquet", "fhir"] as const;
 export type Format = (typeof FORMATS)[number];
 
+/** What notes with their spans can be written as. */
+export const SPAN_FORMATS = ["jsonl", "brat", "label-studio"] as const;
+export type OutputFormat = Format | (typeof SPAN_FORMATS)[number];
+
 /** In UTF-16 units: about ten thousand pages. It bounds memory when a file is not what it seems. */
 export const LONGEST_NOTE = 30_000_000;
 export const TOO_LONG = `it is over ${LONGEST_NOTE.toLocaleString("en")} characters long. Split it into notes.`;

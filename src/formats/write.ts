@@ -1,10 +1,14 @@
 import { UsageError } from "../core/errors.js";
 import { cellOf } from "./columns.js";
+import { writeLabelStudio } from "./corpus/label-studio.js";
 import { encodeFhir } from "./fhir.js";
 import { encodeJsonLine } from "./jsonl.js";
-import type { Format, Layout, NoteRecord } from "./source.js";
+import type { Layout, NoteRecord, OutputFormat } from "./source.js";
 import type { Sink } from "./staged.js";
 import { encodeRow } from "./table.js";
+
+/** brat takes a folder. */
+export type FileFormat = Exclude<OutputFormat, "brat">;
 
 export interface NoteWriter {
   write(note: NoteRecord): Promise<void>;
@@ -12,7 +16,7 @@ export interface NoteWriter {
   end(): Promise<void>;
 }
 
-export async function openWriter(sink: Sink, format: Format, layout: Layout, rawCsv: boolean): Promise<NoteWriter> {
+export async function openWriter(sink: Sink, format: FileFormat, layout: Layout, rawCsv: boolean): Promise<NoteWriter> {
   const eachNote = (encode: (note: NoteRecord) => string): NoteWriter => ({
     write: (note) => sink.write(encode(note)),
     end: async () => {},
@@ -29,6 +33,8 @@ export async function openWriter(sink: Sink, format: Format, layout: Layout, raw
       return eachNote((note) => encodeJsonLine(note, layout));
     case "fhir":
       return eachNote(encodeFhir);
+    case "label-studio":
+      return writeLabelStudio(sink);
     case "parquet":
       return (await import("./parquet/write.js")).writeParquet(sink, layout);
     default: {

@@ -19,6 +19,8 @@ export interface JobSpec<Settings = unknown> {
   /** Fingerprints, never the things themselves. */
   readonly model: string;
   readonly key?: string;
+  /** For a job whose input is not in its tasks. */
+  readonly input?: string;
   readonly settings: Settings;
 }
 
@@ -161,6 +163,7 @@ export function differences(a: JobSpec, b: JobSpec): string[] {
     chartveil: "release of chartveil",
     model: "model",
     key: "key",
+    input: "input",
     settings: "policy or settings",
   };
   return Object.entries(names)

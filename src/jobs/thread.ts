@@ -1,12 +1,18 @@
 import { Piscina } from "piscina";
+import { ChartveilError } from "../core/errors.js";
 import { Key } from "../replace/key.js";
-import { type Outcome, type Perform, prepareTasks, type Task } from "./notes/task.js";
-import type { ThreadData } from "./threads.js";
+import { prepare } from "./kinds.js";
+import type { Reply, ThreadData } from "./threads.js";
 
-let perform: Promise<Perform> | undefined;
+let perform: ReturnType<typeof prepare> | undefined;
 
-export default async function work(task: Task): Promise<Outcome[]> {
-  const { settings, model, secret } = Piscina.workerData as ThreadData;
-  perform ??= prepareTasks(settings, { model, key: secret && new Key(secret) });
-  return (await perform)(task);
+export default async function run(task: never): Promise<Reply<unknown>> {
+  const { work, model, secret } = Piscina.workerData as ThreadData;
+  perform ??= prepare(work, { model, key: secret && new Key(secret) });
+  try {
+    return { result: await (await perform)(task) };
+  } catch (error) {
+    if (error instanceof ChartveilError) return { refusal: error.message };
+    throw error;
+  }
 }

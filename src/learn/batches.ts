@@ -5,14 +5,14 @@ import { countBelow } from "../core/offsets.js";
 import type { Random } from "../core/random.js";
 import { type Tokens, tokenize } from "../core/tokens.js";
 import { floats, type Tensor } from "../engine/tensor.js";
-import { CONTEXT_WIDTH, Gap, gapBefore, writeContext } from "../models/lstm-crf/features.js";
-import { beginTag, insideTag, isInside, OUTSIDE } from "../models/lstm-crf/tags.js";
-import { forEachToken, type Window } from "../models/lstm-crf/windows.js";
+import { CONTEXT_WIDTH, writeContext } from "../models/lstm-crf/features.js";
+import type { ModelSettings } from "../models/lstm-crf/model.js";
+import { beginTag, tagCount as countTags, insideTag, isInside, OUTSIDE } from "../models/lstm-crf/tags.js";
+import { forEachToken, opensSentence, sentenceEdges, type Window } from "../models/lstm-crf/windows.js";
 
 /** The tag of a token that may have any. */
 const OPEN = -1;
 const FORBIDDEN = -1e4;
-const LONGEST_WINDOW = 128;
 
 export interface TaggedWindow extends Window {
   readonly tags: Int16Array;
@@ -35,27 +35,28 @@ function tagTokens({ spans, optional = [] }: LabelledNote, tokens: Tokens, label
 }
 
 /** Cuts a note at places that differ from epoch to epoch, at a line or sentence end where one is near. */
-export function cutWindows(note: LabelledNote, labels: readonly string[], random: Random): TaggedWindow[] {
+export function cutWindows(
+  note: LabelledNote,
+  { labels, plain: bySentence }: ModelSettings,
+  random: Random,
+  longest = 128,
+): TaggedWindow[] {
   const { text } = note;
   const tokens = tokenize(text);
   const tags = tagTokens(note, tokens, labels);
-  const opensSentence = (token: number): boolean => {
-    const gap = gapBefore(text, tokens, token);
-    return (
-      gap >= Gap.Line ||
-      (gap !== Gap.None && /[a-z]{4}\.$/i.test(text.slice(tokens.ends[token - 1] - 5, tokens.ends[token - 1])))
-    );
-  };
+  const edges = bySentence
+    ? sentenceEdges(text, tokens).filter((edge) => edge === 0 || !isInside(tags[edge] ?? OUTSIDE))
+    : [];
 
   const windows: TaggedWindow[] = [];
   for (let from = 0; from < tags.length; ) {
-    let to = tags.length;
-    if (to - from > LONGEST_WINDOW) {
-      const latest = from + random.between(LONGEST_WINDOW / 2, LONGEST_WINDOW);
-      const cuts = Array.from({ length: LONGEST_WINDOW / 4 }, (_, back) => latest - back).filter(
+    let to = edges[countBelow(edges, from + 1)] ?? tags.length;
+    if (to - from > longest) {
+      const latest = from + random.between(longest / 2, longest);
+      const cuts = Array.from({ length: longest / 4 }, (_, back) => latest - back).filter(
         (cut) => !isInside(tags[cut]),
       );
-      to = cuts.find(opensSentence) ?? cuts[0] ?? latest;
+      to = cuts.find((cut) => opensSentence(text, tokens, cut)) ?? cuts[0] ?? latest;
     }
     windows.push({ text, tokens, tags, from, to });
     from = to;
@@ -63,13 +64,18 @@ export function cutWindows(note: LabelledNote, labels: readonly string[], random
   return windows;
 }
 
-export function targetInputs(batch: readonly TaggedWindow[], steps: number, tagCount: number): Record<string, Tensor> {
+export function targetInputs(
+  batch: readonly TaggedWindow[],
+  steps: number,
+  { labels, plain }: ModelSettings,
+): Record<string, Tensor> {
+  const tagCount = countTags(labels);
   const context = floats(steps, batch.length, CONTEXT_WIDTH);
   const mask = floats(steps, batch.length, 1);
   const edges = floats(steps, batch.length, 2);
   const penalties = floats(steps, batch.length, tagCount);
   forEachToken(batch, ({ text, tokens, tags, from, to }, token, cell) => {
-    writeContext(text, tokens, token, context.data, cell * CONTEXT_WIDTH);
+    if (!plain) writeContext(text, tokens, token, context.data, cell * CONTEXT_WIDTH);
     mask.data[cell] = 1;
     edges.data[2 * cell] = Number(token === from);
     edges.data[2 * cell + 1] = Number(token === to - 1);

@@ -1,9 +1,10 @@
 import { cpSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it } from "vitest";
-import { workspace } from "../../test/helpers.js";
+import { toyCorpus, workspace } from "../../test/helpers.js";
 import { Random } from "../core/random.js";
-import { loadModel, saveModel } from "../models/lstm-crf/folder.js";
+import { replaceFolder } from "../formats/staged-folder.js";
+import { encodeModel, loadModel } from "../models/lstm-crf/folder.js";
 import { createModel } from "../models/lstm-crf/model.js";
 import { Tagger } from "../models/lstm-crf/tagger.js";
 import { judgeWords, scoreWords } from "./score.js";
@@ -13,19 +14,6 @@ import { collectVocabulary } from "./vocabulary.js";
 /** A folder in format 1, which every release must go on opening. It knows this file's toy task. */
 const STORED_MODEL = fileURLToPath(new URL("../../test/fixtures/model-v1", import.meta.url));
 
-/** Only the word before tells a pet from a drug. */
-function toyNotes(count, seed) {
-  const random = new Random(seed);
-  const word = () => Array.from({ length: random.between(3, 9) }, () => random.pick("bdklmnaeiou")).join("");
-  return Array.from({ length: count }, () => {
-    const [before, pet] = [`takes ${word()} and walks `, word()];
-    return {
-      text: `${before}${pet} daily`,
-      spans: [{ start: before.length, end: before.length + pet.length, label: "PET" }],
-    };
-  });
-}
-
 async function train(notes, settings = {}) {
   const { lexicon, sizes } = await loadModel(STORED_MODEL);
   const model = createModel(
@@ -34,7 +22,7 @@ async function train(notes, settings = {}) {
     new Random(1),
   );
   const trainer = await Trainer.create(model, {
-    ...{ epochs: 6, seed: 1, rate: 0.03, weightDecay: 0, batchTokens: 64, dropout: 0.1, wordDropout: 0.05, threads: 1 },
+    ...{ epochs: 6, seed: 1, rate: 0.03, weightDecay: 0, batchTokens: 64, dropout: 0.1, wordDropout: 0.05 },
     ...settings,
   });
   for (let epoch = 0; epoch < 6; epoch++) await trainer.runEpoch(epoch, notes);
@@ -49,27 +37,27 @@ async function score(model, notes) {
 describe("training", () => {
   it("learns a label from context, and the saved model tags unseen notes", async () => {
     const { path } = workspace();
-    await saveModel(await train(toyNotes(200, 1)), path("model"));
-    expect(await score(await loadModel(path("model")), toyNotes(50, 2))).toMatchObject({ recall: 1, precision: 1 });
+    await replaceFolder(path("model"), encodeModel(await train(toyCorpus(200, 1))));
+    expect(await score(await loadModel(path("model")), toyCorpus(50, 2))).toMatchObject({ recall: 1, precision: 1 });
   });
 
   it("gives the same weights for the same seed, and others for another", async () => {
     const [first, again, other] = [
-      await train(toyNotes(30, 1)),
-      await train(toyNotes(30, 1)),
-      await train(toyNotes(30, 1), { seed: 2 }),
+      await train(toyCorpus(30, 1)),
+      await train(toyCorpus(30, 1)),
+      await train(toyCorpus(30, 1), { seed: 2 }),
     ];
     expect(again.weights).toEqual(first.weights);
     expect(other.weights).not.toEqual(first.weights);
   });
 
   it("learns nothing from words left open", async () => {
-    const open = toyNotes(400, 3).map(({ text, spans }) => ({ text, spans: [], optional: spans }));
-    expect((await score(await train([...toyNotes(100, 1), ...open]), toyNotes(50, 2))).recall).toBe(1);
+    const open = toyCorpus(400, 3).map(({ text, spans }) => ({ text, spans: [], optional: spans }));
+    expect((await score(await train([...toyCorpus(100, 1), ...open]), toyCorpus(50, 2))).recall).toBe(1);
   });
 
   it("stops when the loss is not a number", async () => {
-    await expect(train(toyNotes(50, 1), { rate: 1e9 })).rejects.toThrow(/not a number in epoch 1/);
+    await expect(train(toyCorpus(50, 1), { rate: 1e9 })).rejects.toThrow(/not a number in epoch 1/);
   });
 
   it("stores no word seen only inside identifiers", () => {
@@ -80,7 +68,7 @@ describe("training", () => {
 
 describe("model folders", () => {
   it("opens format 1", async () => {
-    expect(await score(await loadModel(STORED_MODEL), toyNotes(50, 2))).toMatchObject({ recall: 1, precision: 1 });
+    expect(await score(await loadModel(STORED_MODEL), toyCorpus(50, 2))).toMatchObject({ recall: 1, precision: 1 });
   });
 
   const edit = (from, to) => (path) => writeFileSync(path, readFileSync(path, "utf8").replace(from, to));

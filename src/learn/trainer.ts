@@ -1,42 +1,59 @@
 import { ChartveilError } from "../core/errors.js";
 import type { LabelledNote } from "../core/note.js";
 import { Random } from "../core/random.js";
-import { Adam, norm } from "../engine/adam.js";
 import { Graph } from "../engine/graph.js";
+import { adam, norm, type Optimiser, sgd } from "../engine/optimisers.js";
 import { compile, type Program } from "../engine/runtime.js";
-import { type Floats, mapValues, row, size } from "../engine/tensor.js";
+import { addInto, type Floats, floats, mapValues, row, size } from "../engine/tensor.js";
 import type { Model } from "../models/lstm-crf/model.js";
 import { buildLoss, dropoutWidths } from "../models/lstm-crf/network.js";
-import { tagCount } from "../models/lstm-crf/tags.js";
+import { OUTSIDE } from "../models/lstm-crf/tags.js";
 import { batchByLength, layOut } from "../models/lstm-crf/windows.js";
 import { UNKNOWN, WordReader, type WordSource } from "../models/lstm-crf/words.js";
 import { cutWindows, type TaggedWindow, targetInputs } from "./batches.js";
 
 export interface TrainingSettings {
+  /** `paper` is Yang et al.'s: SGD at a fixed rate on the summed loss, and dropout only on the input. */
+  readonly method: "adam" | "paper";
   readonly epochs: number;
   readonly seed: number;
-  /** The peak: the rate rises briefly, then falls to nothing by the last epoch. */
+  /** Adam's peak: the rate rises briefly, then falls to nothing by the last epoch. */
   readonly rate: number;
   readonly weightDecay: number;
+  /** Weights decay towards where they started, and not towards zero. */
+  readonly isAnchored?: boolean;
   readonly batchTokens: number;
+  /** Notes are cut into windows of at most this many tokens. */
+  readonly windowTokens?: number;
+  /** The share of the windows with no identifier that an epoch passes over. */
+  readonly thinning?: number;
   readonly dropout: number;
   /** How often a word loses its learnt vector. Half as often, it loses its lexicon entry as well. */
   readonly wordDropout: number;
-  readonly threads: number;
+  /** Each of these loses its learnt vector half the time. */
+  readonly rareWords?: ReadonlySet<string>;
 }
 
+/** The rate rises for whichever of these is shorter. */
 const WARM_UP_STEPS = 50;
+const WARM_UP_SHARE = 0.1;
 /** Of the gradient of the loss per token. */
 const LONGEST_GRADIENT = 0.25;
+const PAPER_MOMENTUM = 0.9;
+const PAPER_CLIP = 5;
+const KEEP_ALL = { data: Float32Array.of(1), shape: [1, 1, 1] };
 const DROPOUT_POOL = 1 << 22;
 
 /** Trains a model's weights in place. An epoch's random choices depend only on the seed and its number. */
 export class Trainer {
   readonly #reader: WordReader;
-  readonly #optimisers: Record<string, Adam>;
+  readonly #optimisers: Record<string, Optimiser>;
   /** Masks are views into this at random places, which costs nothing to draw. */
   readonly #dropoutPool: Float32Array;
-  #step = 0;
+  /** A tensor, so that it is saved with the rest. */
+  readonly #step = floats(1);
+  /** All that a checkpoint must hold besides the weights. It is live. */
+  readonly state: Readonly<Record<string, Floats>>;
 
   private constructor(
     private readonly model: Model,
@@ -44,7 +61,15 @@ export class Trainer {
     private readonly backpropagate: Program,
   ) {
     this.#reader = new WordReader(model);
-    this.#optimisers = mapValues(model.weights, ({ data }) => new Adam(data));
+    this.#optimisers = mapValues(model.weights, ({ data }) =>
+      settings.method === "paper"
+        ? sgd(data, PAPER_MOMENTUM, PAPER_CLIP)
+        : adam(data, settings.isAnchored ? data.slice() : undefined),
+    );
+    const moments = Object.entries(this.#optimisers).flatMap(([name, { state }]) =>
+      state.map((data, i) => [`${name}.${i}`, { data, shape: [data.length] }]),
+    );
+    this.state = { step: this.#step, ...Object.fromEntries(moments) };
     const random = new Random(settings.seed);
     const kept = 1 - settings.dropout;
     this.#dropoutPool = new Float32Array(DROPOUT_POOL).map(() => (random.chance(kept) ? 1 / kept : 0));
@@ -52,25 +77,30 @@ export class Trainer {
 
   static async create(model: Model, settings: TrainingSettings): Promise<Trainer> {
     const graph = new Graph(true);
-    const { words: _, ...dense } = model.weights;
+    const { words: _, pieces: __, ...dense } = model.weights;
     const weights = mapValues(dense, ({ shape }, name) => graph.input(name, "float32", shape.length));
     const vectors = graph.input("vectors", "float32", 2);
     const loss = buildLoss(graph, weights, model, vectors);
     const gradients = graph.gradients(loss, { ...weights, vectors });
-    return new Trainer(model, settings, await compile({ loss, ...gradients }, settings.threads));
+    return new Trainer(model, settings, await compile({ loss, ...gradients }));
   }
 
   /** One pass over `notes`, as epoch number `epoch` from 0. Returns the tokens seen and their mean loss. */
   async runEpoch(epoch: number, notes: readonly LabelledNote[]): Promise<{ tokens: number; loss: number }> {
-    const { seed, epochs, batchTokens } = this.settings;
+    const { seed, epochs, batchTokens, windowTokens, thinning = 0 } = this.settings;
     const random = new Random(seed, epoch);
-    const windows = random.shuffled(notes.flatMap((note) => cutWindows(note, this.model.labels, random)));
+    const all = notes.flatMap((note) => cutWindows(note, this.model, random, windowTokens));
+    const isDull = ({ tags, from, to }: TaggedWindow): boolean =>
+      thinning > 0 && tags.subarray(from, to).every((tag) => tag <= OUTSIDE);
+    const windows = random.shuffled(all.filter((window) => !(isDull(window) && random.chance(thinning))));
     const batches = random.shuffled(batchByLength(windows, batchTokens));
     let loss = 0;
     for (const [i, batch] of batches.entries()) {
       loss += await this.#learn(batch, (epoch + i / batches.length) / epochs, random);
       if (!Number.isFinite(loss)) {
-        throw new ChartveilError(`The loss is not a number in epoch ${epoch + 1}, batch ${i + 1}. Lower the rate.`);
+        throw new ChartveilError(
+          `The loss is not a number in epoch ${epoch + 1}, batch ${i + 1}. Train again with a lower --rate.`,
+        );
       }
     }
     const tokens = windows.reduce((sum, { from, to }) => sum + to - from, 0);
@@ -79,36 +109,52 @@ export class Trainer {
 
   async #learn(batch: readonly TaggedWindow[], progress: number, random: Random): Promise<number> {
     const { model, settings } = this;
+    const isPaper = settings.method === "paper";
     const { steps, lengths, words, wordIndexes } = layOut(batch);
     const sources = words.map((word) => this.#lookUp(word, random));
     const { loss, ...gradients } = await this.backpropagate({
       ...model.weights,
       ...this.#reader.inputs(sources),
-      ...targetInputs(batch, steps, tagCount(model.labels)),
-      ...mapValues(dropoutWidths(model.sizes), (width) => this.#dropoutMask([steps, batch.length, width], random)),
+      ...targetInputs(batch, steps, model),
+      ...mapValues(dropoutWidths(model.sizes), (width, name) =>
+        isPaper && name === "stateDropout" ? KEEP_ALL : this.#dropoutMask([steps, batch.length, width], random),
+      ),
       lengths,
       wordIndexes,
     });
 
-    const length = norm(Object.values(gradients).map(({ data }) => data));
+    const count = ++this.#step.data[0];
+    const length = isPaper ? 0 : norm(Object.values(gradients).map(({ data }) => data));
     const step = {
-      step: ++this.#step,
-      rate: settings.rate * Math.min(this.#step / WARM_UP_STEPS, 1) * (1 - progress),
+      step: count,
+      rate: isPaper
+        ? settings.rate
+        : settings.rate * Math.min(Math.max(count / WARM_UP_STEPS, progress / WARM_UP_SHARE), 1) * (1 - progress),
       gradientScale: Math.min(1 / settings.batchTokens, LONGEST_GRADIENT / length),
       weightDecay: settings.weightDecay,
     };
     const { vectors, ...dense } = gradients;
     for (const [name, { data }] of Object.entries(dense)) this.#optimisers[name].update(data, step);
-    for (const [index, gradient] of sumByRow(vectors, sources)) {
-      this.#optimisers.words.update(gradient, step, index * model.sizes.word);
+    const tables = { words: sources.map((source) => [source.row]), pieces: sources.map(({ pieces }) => pieces) };
+    for (const [table, rows] of Object.entries(tables)) {
+      for (const [index, gradient] of sumByRow(vectors, rows))
+        this.#optimisers[table].update(gradient, step, index * model.sizes.word);
     }
     return loss.data[0];
   }
 
   #lookUp(word: string, random: Random): WordSource {
     const source = this.#reader.lookUp(word);
+    if (this.settings.rareWords?.has(word) && random.chance(0.5)) return { ...source, row: UNKNOWN };
     const draw = random.next() / this.settings.wordDropout;
-    return draw < 1 ? { word, row: UNKNOWN, entry: draw < 0.5 ? -1 : source.entry } : source;
+    return draw < 1
+      ? {
+          word,
+          row: UNKNOWN,
+          pieces: source.pieces.slice(0, draw < 0.5 ? 0 : 2),
+          entry: draw < 0.5 ? -1 : source.entry,
+        }
+      : source;
   }
 
   #dropoutMask(shape: number[], random: Random): Floats {
@@ -117,14 +163,15 @@ export class Trainer {
   }
 }
 
-/** Several spellings share one learnt vector. */
-function sumByRow(gradients: Floats, sources: readonly WordSource[]): Map<number, Float32Array> {
+/** Several words share one learnt vector. `rows` lists those that each word used. */
+function sumByRow(gradients: Floats, rows: readonly (readonly number[])[]): Map<number, Float32Array> {
   const sums = new Map<number, Float32Array>();
-  sources.forEach((source, i) => {
-    const gradient = row(gradients, i);
-    const sum = sums.get(source.row);
-    if (sum) for (let k = 0; k < sum.length; k++) sum[k] += gradient[k];
-    else sums.set(source.row, gradient);
+  rows.forEach((used, word) => {
+    for (const index of used) {
+      const sum = sums.get(index);
+      if (sum) addInto(sum, row(gradients, word));
+      else sums.set(index, row(gradients, word).slice());
+    }
   });
   return sums;
 }

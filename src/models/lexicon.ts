@@ -1,10 +1,10 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { ChartveilError, onFile } from "../core/errors.js";
 import { countBelow } from "../core/offsets.js";
 import { fold } from "../core/tokens.js";
 import { encodeSafetensors, readSafetensors } from "../engine/safetensors.js";
-import type { Floats, Ints, Tensor } from "../engine/tensor.js";
+import { type Floats, floats, type Ints, ints, type Tensor } from "../engine/tensor.js";
 
 /** What word lists say of a word, each from 0 (not listed) to 1 (listed and very common). */
 export const TRAITS = ["given", "surname", "town", "ordinary", "clinical", "eponym", "frequency"] as const;
@@ -29,6 +29,19 @@ export class Lexicon {
     readonly tables: LexiconTables,
   ) {}
 
+  static empty(width: number): Lexicon {
+    const [traits, vectors] = [
+      { data: new Uint8Array(), shape: [0, TRAITS.length] },
+      { data: new Int8Array(), shape: [0, width] },
+    ];
+    return new Lexicon([], { traits, vectors, rows: ints(0), scales: floats(0) });
+  }
+
+  /** Of its vectors. */
+  get width(): number {
+    return this.tables.vectors.shape[1];
+  }
+
   static async load(folder: string): Promise<Lexicon> {
     const path = join(folder, WORDS_FILE);
     const [list, { traits, rows, vectors, scales }] = await Promise.all([
@@ -42,9 +55,12 @@ export class Lexicon {
     return new Lexicon(words, { traits, rows, vectors, scales } as LexiconTables);
   }
 
-  async save(folder: string): Promise<void> {
-    await writeFile(join(folder, WORDS_FILE), this.words.map((word) => `${word}\n`).join(""));
-    await writeFile(join(folder, TABLES_FILE), encodeSafetensors({ ...this.tables }));
+  /** Its files, by name. */
+  encode(): Map<string, string | Uint8Array> {
+    return new Map<string, string | Uint8Array>([
+      [WORDS_FILE, this.words.map((word) => `${word}\n`).join("")],
+      [TABLES_FILE, encodeSafetensors({ ...this.tables })],
+    ]);
   }
 
   /** The word's entry, or -1. */

@@ -1,19 +1,10 @@
 import { createHash } from "node:crypto";
-import { mkdir, rename, stat } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
-import { onFile } from "../../core/errors.js";
 import { gzipped, withoutGz } from "../../formats/gzip.js";
-import type { Format, NoteRecord, Source } from "../../formats/source.js";
-import {
-  openFile,
-  openStaged,
-  openStandardOutput,
-  PRIVATE_FILE,
-  removeStaged,
-  type Sink,
-  stagingPath,
-} from "../../formats/staged.js";
-import { type NoteWriter, openWriter } from "../../formats/write.js";
+import type { NoteRecord, Source } from "../../formats/source.js";
+import { openStaged, openStandardOutput, PRIVATE_FILE, type Sink } from "../../formats/staged.js";
+import { stageFolder } from "../../formats/staged-folder.js";
+import { type FileFormat, type NoteWriter, openWriter } from "../../formats/write.js";
+import { toBratFolder } from "./brat-folder.js";
 import { formatToWrite, type OutputPlan } from "./plan.js";
 
 export interface Destination {
@@ -24,11 +15,6 @@ export interface Destination {
   discard(): Promise<void>;
   /** The SHA-256 of each file that is whole, by name. */
   readonly hashes: ReadonlyMap<string, string>;
-}
-
-export interface WriteOptions {
-  readonly isPrivate: boolean;
-  readonly rawCsv: boolean;
 }
 
 /** Packs what is written if the name asks for it, and records the hash of the bytes. */
@@ -48,13 +34,15 @@ function finishing(sink: Sink, name: string, hashes: Map<string, string>): Sink 
   return withoutGz(name) === name ? hashed : gzipped(hashed);
 }
 
-export async function openDestination(plan: OutputPlan, { isPrivate, rawCsv }: WriteOptions): Promise<Destination> {
-  if (plan.kind === "folder") return toFolder(plan.path, rawCsv);
+export async function openDestination(plan: OutputPlan, rawCsv: boolean): Promise<Destination> {
+  if (plan.kind === "folder") return plan.withSpans ? toBratFolder(plan.path) : toFolder(plan.path, rawCsv);
   const hashes = new Map<string, string>();
-  const file = plan.path ? await openStaged(plan.path, isPrivate ? PRIVATE_FILE : undefined) : openStandardOutput();
+  const file = plan.path
+    ? await openStaged(plan.path, plan.withSpans ? PRIVATE_FILE : undefined)
+    : openStandardOutput();
   const sink = finishing(file, plan.path ?? "", hashes);
   let writer: NoteWriter;
-  let format: Format | undefined;
+  let format: FileFormat | undefined;
   return {
     hashes,
     async begin(source) {
@@ -72,11 +60,9 @@ export async function openDestination(plan: OutputPlan, { isPrivate, rawCsv }: W
   };
 }
 
-/** One output for each input, in its format. They are written in a hidden folder and moved at the end. */
-async function toFolder(folder: string, rawCsv: boolean): Promise<Destination> {
-  const existed = await stat(folder).then(Boolean, () => false);
-  const staging = stagingPath(existed ? folder : dirname(folder), basename(folder));
-  await onFile(folder, () => mkdir(staging, { recursive: true }));
+/** One output for each input, in its format. */
+async function toFolder(path: string, rawCsv: boolean): Promise<Destination> {
+  const folder = await stageFolder(path);
   const hashes = new Map<string, string>();
   let current: { sink: Sink; writer: NoteWriter } | undefined;
   let create: () => Promise<NoteWriter>;
@@ -92,9 +78,7 @@ async function toFolder(folder: string, rawCsv: boolean): Promise<Destination> {
     async begin({ format, layout }, name) {
       await finishFile();
       create = async () => {
-        const [path, label] = [join(staging, name), join(folder, name)];
-        await onFile(label, () => mkdir(dirname(path), { recursive: true }));
-        const sink = finishing(await openFile(path, label), name, hashes);
+        const sink = finishing(await folder.open(name), name, hashes);
         current = { sink, writer: await openWriter(sink, format, layout, rawCsv) };
         return current.writer;
       };
@@ -104,17 +88,11 @@ async function toFolder(folder: string, rawCsv: boolean): Promise<Destination> {
     write: async (note) => (current?.writer ?? (await create())).write(note),
     async commit() {
       await finishFile();
-      if (!existed) await onFile(folder, () => rename(staging, folder));
-      for (const name of existed ? hashes.keys() : []) {
-        const target = join(folder, name);
-        await onFile(target, () => mkdir(dirname(target), { recursive: true }));
-        await onFile(target, () => rename(join(staging, name), target));
-      }
-      await removeStaged(staging);
+      await folder.commit();
     },
     async discard() {
       await current?.sink.discard();
-      await removeStaged(staging);
+      await folder.discard();
     },
   };
 }

@@ -10,7 +10,7 @@ import { Oddity } from "./patients.js";
 import type { Shard } from "./shards.js";
 import { type Finish, Transfer } from "./transfer.js";
 
-export interface FillOptions extends Omit<TransferOptions, "outputFormat" | "newIds" | "crosswalk" | "dateColumns"> {
+export interface FillOptions extends Omit<TransferOptions, "newIds" | "crosswalk" | "dateColumns"> {
   readonly seed?: number;
   /** A table of patients whose names and sexes are used. The rest are invented. */
   readonly patients?: string;

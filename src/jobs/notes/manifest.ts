@@ -29,14 +29,20 @@ export function encodeManifest(
   patients?: number,
 ): string {
   const { notes, withheld, labels, originalIds } = transfer.summary();
-  const { rules, allow = [], deny = [], replacing } = settings;
+  const { rules, sensitivity, allow = [], deny = [], replacing } = settings;
   const manifest = {
     format: "chartveil-manifest",
     version: 1,
     chartveil,
     counts: { notes, withheld, labels },
     model: { sha256: model },
-    detection: { rules, allowedTerms: allow.length, deniedTerms: deny.length, knownPatients: patients ?? 0 },
+    detection: {
+      rules,
+      sensitivity,
+      allowedTerms: allow.length,
+      deniedTerms: deny.length,
+      knownPatients: patients ?? 0,
+    },
     policy: replacing && {
       ...replacing.rules,
       dateOrder: replacing.dateOrder,

@@ -1,8 +1,8 @@
 import type { DetectionOptions } from "../../detect/pipeline.js";
-import type { Format, ReadOptions, Withheld } from "../../formats/source.js";
+import type { OutputFormat, ReadOptions, Withheld } from "../../formats/source.js";
 import type { Mode } from "../../replace/policy.js";
 import type { ReplaceOptions } from "../../replace/settings.js";
-import type { Share } from "../run-shards.js";
+import type { JobOptions } from "../job.js";
 
 export interface Progress {
   readonly notes: number;
@@ -18,7 +18,7 @@ export interface TransferOptions extends ReadOptions {
   /** A file, whose extension sets the format, or a folder. The default is standard output. */
   readonly output?: string;
   /** Overrides the output's extension. */
-  readonly outputFormat?: Format;
+  readonly outputFormat?: OutputFormat;
   /** Replaces ids and file names with numbers, and writes a private crosswalk. */
   readonly newIds?: boolean;
   /** Where the crosswalk goes. The default is beside the output. */
@@ -28,19 +28,6 @@ export interface TransferOptions extends ReadOptions {
   readonly onProgress?: (progress: Progress) => void;
   readonly onWithheld?: (withheld: Withheld) => void;
   readonly onWarning?: (message: string) => void;
-}
-
-export interface JobOptions {
-  /** Threads. The default is one for each core. The output does not depend on it. */
-  readonly workers?: number;
-  /** The folder in which the job's own private folder is made. The default is the output's. */
-  readonly jobDir?: string;
-  /** Drops what an unfinished run left. */
-  readonly restart?: boolean;
-  /** A Redis URL. The shards go to the workers that listen there. */
-  readonly queue?: string;
-  /** Runs only this part of the shards and writes no output. A last run without it puts the parts together. */
-  readonly shard?: Share;
 }
 
 export interface FileOptions extends TransferOptions, DetectionOptions, JobOptions, Pick<ReplaceOptions, "dateOrder"> {

@@ -1,18 +1,19 @@
 // Decides where a run's output goes, and refuses a choice that would destroy an input.
 import { fstatSync } from "node:fs";
-import { access, constants, realpath, stat } from "node:fs/promises";
+import { access, constants, readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { errorCode, UsageError } from "../../core/errors.js";
 import { withoutGz } from "../../formats/gzip.js";
 import { type Inputs, STANDARD_INPUT } from "../../formats/inputs.js";
 import { formatOfName } from "../../formats/open.js";
-import type { Format } from "../../formats/source.js";
+import { FORMATS, type Format, SPAN_FORMATS } from "../../formats/source.js";
+import type { FileFormat } from "../../formats/write.js";
 import type { TransferOptions } from "./options.js";
 
 type Target =
   | { readonly kind: "folder"; readonly path: string }
   /** Standard output if there is no path. */
-  | { readonly kind: "file"; readonly path?: string; readonly format?: Format; readonly several?: boolean };
+  | { readonly kind: "file"; readonly path?: string; readonly format?: FileFormat; readonly several?: boolean };
 
 export type OutputPlan = Target & {
   readonly withSpans: boolean;
@@ -23,35 +24,45 @@ export type OutputPlan = Target & {
 const UNWRITABLE = /\.(?:zip|bz2|xz|zst|xlsx?|docx?|pdf|rtf|parquet\.gz)$/i;
 
 /** With no format asked for, notes stay in their own, if several fit in it and a terminal could show it. */
-export function formatToWrite(plan: OutputPlan, input: Format): Format {
+export function formatToWrite(plan: OutputPlan, input: Format): FileFormat {
   if (plan.kind === "folder") return input;
   return plan.format ?? (input !== "fhir" && (plan.several || input === "parquet") ? "jsonl" : input);
 }
 
-async function chooseTarget(
-  { output, outputFormat }: TransferOptions,
-  { several }: Inputs,
-  withSpans: boolean,
-): Promise<Target> {
+const isFolder = async (path: string): Promise<boolean> =>
+  path.endsWith("/") || path.endsWith(sep) || ((await stat(path).catch(() => undefined))?.isDirectory() ?? false);
+
+/** A folder is for brat. */
+async function chooseSpanTarget({ output, outputFormat }: TransferOptions): Promise<Target> {
+  const path = output === "-" ? undefined : output;
+  const format = outputFormat ?? (path && (await isFolder(path)) ? "brat" : (formatOfName(path ?? "") ?? "jsonl"));
+  if (!SPAN_FORMATS.some((known) => known === format) || UNWRITABLE.test(path ?? ""))
+    throw new UsageError(
+      `${output}: this command writes JSON Lines, brat or Label Studio's JSON. Name a .jsonl file, or see --output-format.`,
+    );
+  if (format !== "brat") return { kind: "file", path, format };
+  if (!path) throw new UsageError("brat's files need a folder. Name one with -o.");
+  // It may hold somebody's corrections.
+  if ((await readdir(path).catch(() => [])).some((name) => name.endsWith(".ann")))
+    throw new UsageError(`${path}: this folder holds annotations already. Name a new one.`);
+  return { kind: "folder", path };
+}
+
+async function chooseTarget({ output, outputFormat: asked }: TransferOptions, { several }: Inputs): Promise<Target> {
+  const outputFormat = FORMATS.find((format) => format === asked);
+  if (asked && !outputFormat) throw new UsageError(`The output's format must be one of: ${FORMATS.join(", ")}.`);
   const tooMany = (): UsageError =>
     new UsageError(
       `${output ?? "standard output"}: several notes do not fit in one text file. Name a folder, or a .jsonl or .csv file.`,
     );
   if (outputFormat === "text" && several) throw tooMany();
-  if (output === undefined || output === "-")
-    return { kind: "file", format: withSpans ? "jsonl" : outputFormat, several };
-  if (output === "") throw new UsageError("The output's name is empty. Name a file or a folder.");
+  if (output === undefined || output === "-") return { kind: "file", format: outputFormat, several };
   if (UNWRITABLE.test(output))
     throw new UsageError(`${output}: this format cannot be written. Name a .jsonl, .csv, .tsv, .parquet or .txt file.`);
 
   const existing = await stat(output).catch(() => undefined);
   const format = outputFormat ?? formatOfName(output);
-  const wantsFolder = existing?.isDirectory() || output.endsWith("/") || output.endsWith(sep);
-  if (withSpans) {
-    if (wantsFolder || (format ?? "jsonl") !== "jsonl")
-      throw new UsageError(`${output}: this command writes JSON Lines. Name a .jsonl file.`);
-    return { kind: "file", path: output, format: "jsonl" };
-  }
+  const wantsFolder = await isFolder(output);
   if (wantsFolder && outputFormat)
     throw new UsageError(`${output}: in a folder, each file keeps its format. Name a file, or drop --output-format.`);
   if (wantsFolder) return { kind: "folder", path: output };
@@ -63,7 +74,8 @@ async function chooseTarget(
 }
 
 export async function planOutput(options: TransferOptions, inputs: Inputs, withSpans: boolean): Promise<OutputPlan> {
-  const target = await chooseTarget(options, inputs, withSpans);
+  if (options.output === "") throw new UsageError("The output's name is empty. Name a file or a folder.");
+  const target = await (withSpans ? chooseSpanTarget(options) : chooseTarget(options, inputs));
   const existing = target.path && (await stat(target.path).catch(() => undefined));
   const isDevice =
     /^\/(?:dev\/(?:std|fd\/)|proc\/)/.test(target.path ?? "") ||
@@ -100,7 +112,7 @@ export async function refuseOverwrites(
   { crosswalk, read, written }: OtherFiles,
 ): Promise<void> {
   const names = inputs.files.map(({ name }) => name ?? STANDARD_INPUT);
-  if (plan.kind === "folder" && !crosswalk && new Set(names).size < names.length) {
+  if (plan.kind === "folder" && !plan.withSpans && !crosswalk && new Set(names).size < names.length) {
     throw new UsageError(
       `${plan.path}: two inputs have the same name, and would be written to one file. Name their folder instead, or add --new-ids.`,
     );
@@ -119,8 +131,11 @@ export async function refuseOverwrites(
   for (const target of [...targets, crosswalk, ...written])
     if (target) existing.set(await identity(resolve(target)), target);
   existing.delete(undefined);
-  // With new ids, the names in a folder are not known yet, so no input may lie in it at all.
-  const folder = plan.kind === "folder" && crosswalk ? await realpath(plan.path).catch(() => undefined) : undefined;
+  // With new ids, or for brat, the names in a folder are not known yet, so no input may lie in it at all.
+  const folder =
+    plan.kind === "folder" && (crosswalk || plan.withSpans)
+      ? await realpath(plan.path).catch(() => undefined)
+      : undefined;
   if (existing.size === 0 && !folder) return;
   for (const path of [...inputs.files.map((file) => file.path), ...read]) {
     const inFolder = folder && (await realpath(path).catch(() => "")).startsWith(folder + sep);

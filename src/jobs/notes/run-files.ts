@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { UsageError } from "../../core/errors.js";
 import { VERSION } from "../../core/version.js";
 import { counted } from "../../core/words.js";
 import { BUILT_IN_MODEL, labelsOf } from "../../detect/pipeline.js";
@@ -9,15 +11,16 @@ import { fingerprintModel } from "../../models/lstm-crf/folder.js";
 import { readKeyFile } from "../../replace/key.js";
 import { actionFor, needsKey } from "../../replace/policy.js";
 import { prepareReplacing, type Replacing } from "../../replace/settings.js";
-import { JobFolder, type JobSpec } from "../folder.js";
-import { checkpointed, type Runner, runShards } from "../run-shards.js";
-import { checkWorkers, onThisMachine } from "../threads.js";
-import { jobPath, openJob } from "./job.js";
+import type { JobSpec } from "../folder.js";
+import { inJob, type JobRun, jobPath, openJob, startRunner } from "../job.js";
+import { runShards } from "../run-shards.js";
+import { checkWorkers } from "../threads.js";
 import { encodeManifest } from "./manifest.js";
 import type { DeidOptions, FileOptions, Summary } from "./options.js";
 import { Oddity, Patients } from "./patients.js";
+import { onThisMachine } from "./runner.js";
 import type { Shard } from "./shards.js";
-import type { Outcome, Task, TaskSettings } from "./task.js";
+import type { Outcome, TaskSettings } from "./task.js";
 import { type Finish, Transfer } from "./transfer.js";
 
 /**
@@ -52,11 +55,12 @@ function wantedFor({ keyFile }: DeidOptions, replacing?: Replacing): Wanted {
 }
 
 async function runFiles(options: DeidOptions, replacing?: Replacing): Promise<Summary> {
-  const { model = BUILT_IN_MODEL, rules = true, allow = [], deny = [], keyFile, policy, queue, shard } = options;
+  const { model = BUILT_IN_MODEL, rules = true, allow = [], deny = [], sensitivity, keyFile, policy, shard } = options;
   const workers = checkWorkers(options.workers);
   const wanted = wantedFor(options, replacing);
   const transfer = await Transfer.plan(options, wanted, !replacing);
-  const path = jobPath(options, transfer);
+  const run = { ...options, output: transfer.plan.path, warn: transfer.warn };
+  const path = folderPath(run, transfer);
   const { beside } = transfer.plan;
   const manifest = options.manifest === false ? undefined : (options.manifest ?? (beside && `${beside}.manifest.json`));
   await transfer.protect([keyFile, options.patients, typeof policy === "string" ? policy : undefined], [manifest]);
@@ -77,21 +81,17 @@ async function runFiles(options: DeidOptions, replacing?: Replacing): Promise<Su
     chartveil: VERSION,
     model: fingerprint,
     key: key?.fingerprint,
-    settings: { rules, allow, deny, replacing },
+    settings: { rules, allow, deny, replacing, sensitivity },
   };
-  const folder = path === undefined ? undefined : await openJob(path, fresh, options, transfer);
+  const folder =
+    path === undefined ? undefined : await openJob(path, fresh, run, (earlier) => inYearOf(earlier, fresh.settings));
   const spec = folder?.spec ?? fresh;
-
-  async function startRunner(): Promise<Runner<Task, Outcome[]>> {
-    if (folder && queue !== undefined)
-      return (await import("../queue/runner.js")).onQueue(queue, folder, transfer.warn);
-    const local = await onThisMachine(spec.settings, { model, key }, workers, transfer.totalBytes);
-    return folder ? checkpointed(local, folder) : local;
-  }
 
   const undated = new Oddity("had a date column that could not be moved, and it was left empty. Check its format.");
   async function* finished(): AsyncGenerator<[Shard, Finish]> {
-    const runner = await startRunner();
+    const runner = await startRunner(folder, run, () =>
+      onThisMachine(spec.settings, { model, key }, workers, transfer.totalBytes),
+    );
     try {
       for await (const [shard, outcomes] of runShards(transfer.shards(), patients.taskOf, runner, options.shard))
         yield [shard, finisher(outcomes, patients, undated)];
@@ -100,18 +100,38 @@ async function runFiles(options: DeidOptions, replacing?: Replacing): Promise<Su
     }
   }
 
-  const wrote = await transfer.write(finished(), shard !== undefined).catch(async (error: unknown) => {
-    if (folder && !shard && !(await folder.hasResults())) await JobFolder.remove(folder.path);
-    throw error;
+  return inJob(folder, options, async () => {
+    const wrote = await transfer.write(finished(), shard !== undefined);
+    for (const warning of [...patients.warnings, ...undated.warnings]) transfer.warn(warning);
+    const { used, changed = 0 } = folder?.earlier ?? {};
+    if (changed > 0)
+      transfer.warn(
+        `The input has changed since the unfinished run, so ${counted(changed, "shard")} had to be done again.`,
+      );
+    if (wrote && manifest) await writeWhole(manifest, encodeManifest(transfer, spec, roster?.size));
+    return { ...transfer.summary(), resumedShards: used, manifest: wrote ? manifest : undefined };
   });
-  for (const warning of [...patients.warnings, ...undated.warnings]) transfer.warn(warning);
-  if (folder?.earlier.changed)
-    transfer.warn(
-      `The input has changed since the unfinished run, so ${counted(folder.earlier.changed, "shard")} had to be done again.`,
+}
+
+/** A smaller input is done again in a moment, even if it is packed. */
+const WORTH_RESUMING = 20_000;
+
+/** Nothing for a run that needs no job folder. */
+function folderPath(run: JobRun, { plan: { beside }, totalBytes = 0 }: Transfer): string | undefined {
+  const path = jobPath(run, beside ?? "standard-output");
+  const isSpread = run.queue !== undefined || run.shard !== undefined;
+  if (run.jobDir !== undefined) return path;
+  if (!beside && isSpread)
+    throw new UsageError(
+      "A job that is spread needs a shared folder. Name one with --job-dir, or write to one with -o.",
     );
-  if (wrote && manifest) await writeWhole(manifest, encodeManifest(transfer, spec, roster?.size));
-  if (folder && !shard) await JobFolder.remove(folder.path);
-  return { ...transfer.summary(), resumedShards: folder?.earlier.used, manifest: wrote ? manifest : undefined };
+  return beside && (isSpread || totalBytes > WORTH_RESUMING || existsSync(path)) ? path : undefined;
+}
+
+/** A job that runs over New Year keeps the year that it began in. */
+function inYearOf(earlier: TaskSettings, settings: TaskSettings): TaskSettings {
+  if (!settings.replacing || !earlier.replacing) return settings;
+  return { ...settings, replacing: { ...settings.replacing, thisYear: earlier.replacing.thisYear } };
 }
 
 function finisher(outcomes: readonly Outcome[], patients: Patients, undated: Oddity): Finish {

@@ -1,9 +1,9 @@
 import type { Finding } from "../../core/note.js";
 import type { Patient } from "../../core/patient.js";
 import { createDetector, type DetectionOptions } from "../../detect/pipeline.js";
-import type { Key } from "../../replace/key.js";
 import { type NoteToRewrite, type Rewritten, rewrite } from "../../replace/rewrite.js";
 import type { Replacing } from "../../replace/settings.js";
+import type { Resources } from "../kinds.js";
 
 /** The notes of one shard. */
 export type Task = readonly (NoteToRewrite & { readonly known?: readonly Patient[] })[];
@@ -11,12 +11,6 @@ export type Task = readonly (NoteToRewrite & { readonly known?: readonly Patient
 export interface TaskSettings extends Omit<DetectionOptions, "model"> {
   /** Without it, identifiers are only found. */
   readonly replacing?: Replacing;
-}
-
-/** What each machine brings for itself. */
-export interface Resources {
-  readonly model?: string;
-  readonly key?: Key;
 }
 
 export type Outcome =

@@ -26,11 +26,10 @@ const NOWHERE: Destination = {
   hashes: new Map(),
 };
 
-function checkOptions({ inputs, format, outputFormat, newIds, crosswalk }: TransferOptions): void {
+function checkOptions({ inputs, format, newIds, crosswalk }: TransferOptions): void {
   if (!Array.isArray(inputs) || inputs.length === 0)
     throw new UsageError("There is no input. Name a file, a folder, or - for standard input.");
-  if ([format, outputFormat].some((name) => name && !FORMATS.includes(name)))
-    throw new UsageError(`The format must be one of: ${FORMATS.join(", ")}.`);
+  if (format && !FORMATS.includes(format)) throw new UsageError(`The format must be one of: ${FORMATS.join(", ")}.`);
   if (crosswalk !== undefined && !newIds)
     throw new UsageError("A crosswalk is written only for new ids. Add --new-ids.");
 }
@@ -61,7 +60,7 @@ export class Transfer {
       this.totalBytes = inputs.files.reduce((sum, { size = 0 }) => sum + size, 0);
   }
 
-  /** An output `withSpans` is JSON Lines, and private. */
+  /** An output `withSpans` is private. */
   static async plan(options: TransferOptions, wanted: Wanted, withSpans: boolean): Promise<Transfer> {
     checkOptions(options);
     const inputs = await listInputs(options.inputs);
@@ -90,7 +89,7 @@ export class Transfer {
   /** Writes it all or nothing, and says which. With `dry`, it only counts. */
   async write(shards: AsyncIterable<[Shard, Finish]>, dry = false): Promise<boolean> {
     const { rawCsv = false, onProgress } = this.options;
-    if (!dry) this.#destination = await openDestination(this.plan, { isPrivate: this.plan.withSpans, rawCsv });
+    if (!dry) this.#destination = await openDestination(this.plan, rawCsv);
     try {
       if (this.#crosswalk && !dry) this.#destination = await withNewIds(this.#destination, this.#crosswalk, rawCsv);
       for await (const [shard, finish] of shards) {

@@ -7,7 +7,7 @@ import { BUILT_IN_MODEL } from "../../detect/pipeline.js";
 import { fingerprintModel, loadModel } from "../../models/lstm-crf/folder.js";
 import { readKeyFile } from "../../replace/key.js";
 import { differences, JobFolder } from "../folder.js";
-import type { Outcome, Task, TaskSettings } from "../notes/task.js";
+import type { Work } from "../kinds.js";
 import { type Runner, tracked } from "../run-shards.js";
 import { checkWorkers, onThreads } from "../threads.js";
 import { connect, QUEUE_NAME, type Reference } from "./connection.js";
@@ -27,14 +27,14 @@ export async function work(options: WorkerOptions): Promise<{ shards: number }> 
   const key = keyFile === undefined ? undefined : await readKeyFile(keyFile);
   await loadModel(model);
   const fingerprint = await fingerprintModel(model);
-  const runners = new Map<string, Runner<Task, Outcome[]>>();
+  const runners = new Map<string, Runner<unknown, unknown>>();
   const running = new Set<Promise<unknown>>();
   const unfit = new AbortController();
   let shards = 0;
 
-  function runnerFor({ identity, spec }: JobFolder<TaskSettings>): Runner<Task, Outcome[]> {
+  function runnerFor({ identity, spec }: JobFolder): Runner<unknown, unknown> {
     const runner =
-      runners.get(identity) ?? onThreads(spec.settings, { model, key: spec.key ? key : undefined }, workers);
+      runners.get(identity) ?? onThreads(spec as Work, { model, key: spec.key ? key : undefined }, workers);
     runners.delete(identity);
     runners.set(identity, runner);
     for (const [old, idle] of [...runners].slice(0, -JOBS_KEPT)) {
@@ -46,7 +46,7 @@ export async function work(options: WorkerOptions): Promise<{ shards: number }> 
 
   async function runShard(job: Job<Reference>, token?: string): Promise<void> {
     const { folder: path, index } = job.data;
-    const folder = await JobFolder.open<TaskSettings>(path);
+    const folder = await JobFolder.open(path);
     if (!folder)
       throw new ChartveilError(
         `${path}: a worker sees no job here. Share this folder, under this path, with every worker.`,
@@ -54,7 +54,6 @@ export async function work(options: WorkerOptions): Promise<{ shards: number }> 
     const { spec } = folder;
     const differing = differences(spec, {
       ...spec,
-      kind: "notes",
       chartveil: VERSION,
       model: fingerprint,
       key: spec.key && key?.fingerprint,
@@ -69,7 +68,7 @@ export async function work(options: WorkerOptions): Promise<{ shards: number }> 
       await job.moveToWait(token);
       throw new WaitingError();
     }
-    const task = await folder.readTask<Task>(index);
+    const task = await folder.readTask<object>(index);
     const slot = task && folder.slot(index, task);
     if (!task || !slot || (await folder.readResult(slot))) return;
     await folder.writeResult(slot, await runnerFor(folder).run(task, index));

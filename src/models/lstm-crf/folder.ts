@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
-import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { ChartveilError, errorCode, fileError, onFile } from "../../core/errors.js";
+import { norm } from "../../engine/optimisers.js";
 import { encodeSafetensors, readSafetensors } from "../../engine/safetensors.js";
 import { type Floats, mapValues } from "../../engine/tensor.js";
 import { LEXICON_FILES, Lexicon } from "../lexicon.js";
@@ -10,7 +11,7 @@ import { type Model, type ModelSettings, weightShapes } from "./model.js";
 
 const FORMAT = "chartveil-lstm-crf";
 const VERSION = 1;
-const SETTINGS_FILE = "model.json";
+export const SETTINGS_FILE = "model.json";
 const WEIGHTS_FILE = "weights.safetensors";
 
 const width = z.int().check(z.positive());
@@ -19,6 +20,7 @@ const Settings = z.object({
   labels: z.array(z.string()),
   sizes: z.object({
     word: width,
+    pieces: z.optional(width),
     character: width,
     characterLstm: width,
     summary: z.optional(width),
@@ -26,16 +28,18 @@ const Settings = z.object({
     hidden: width,
   }),
   threshold: z.number().check(z.gt(0), z.lte(1)),
+  plain: z.optional(z.boolean()),
   words: z.array(z.string()),
   characters: z.array(z.string()),
 });
 
-export async function saveModel(model: Model, folder: string): Promise<void> {
-  await mkdir(folder, { recursive: true });
-  await model.lexicon.save(folder);
-  await writeFile(join(folder, WEIGHTS_FILE), encodeSafetensors(model.weights));
+/** The files of a model's folder, by name. */
+export function encodeModel(model: Model): Map<string, string | Uint8Array> {
   const settings = { format: FORMAT, version: VERSION, ...Settings.parse(model) };
-  await writeFile(join(folder, SETTINGS_FILE), `${JSON.stringify(settings)}\n`);
+  return model.lexicon
+    .encode()
+    .set(WEIGHTS_FILE, encodeSafetensors(model.weights))
+    .set(SETTINGS_FILE, `${JSON.stringify(settings)}\n`);
 }
 
 export async function loadModel(folder: string): Promise<Model> {
@@ -44,7 +48,10 @@ export async function loadModel(folder: string): Promise<Model> {
   const [lexicon, tensors] = await Promise.all([Lexicon.load(folder), readSafetensors(path)]);
   const weights = mapValues(weightShapes(settings), (shape, name) => {
     const tensor = tensors[name];
-    if (tensor?.data instanceof Float32Array && String(tensor.shape) === String(shape)) return tensor as Floats;
+    if (tensor?.data instanceof Float32Array && String(tensor.shape) === String(shape)) {
+      if (Number.isFinite(norm([tensor.data]))) return tensor as Floats;
+      throw new ChartveilError(`${path}: "${name}" holds values that are not numbers. Copy the model folder again.`);
+    }
     throw new ChartveilError(`${path}: "${name}" does not match ${SETTINGS_FILE}. Copy the model folder again.`);
   });
   return { ...settings, lexicon, weights };

@@ -6,6 +6,11 @@ import { tagCount } from "./tags.js";
 
 export interface Sizes {
   readonly word: number;
+  /**
+   * How many vectors are shared, by a hash, among all words' beginnings, endings and wholes. They let a model
+   * learn words that it may not list.
+   */
+  readonly pieces?: number;
   readonly character: number;
   /** Of one direction. */
   readonly characterLstm: number;
@@ -24,6 +29,8 @@ export interface ModelSettings {
   readonly sizes: Sizes;
   /** A token at least this likely to be an identifier is tagged, even where the best path leaves it. */
   readonly threshold: number;
+  /** As in Yang et al.: it reads a sentence at a time, and is told nothing of shapes, word lists or spacing. */
+  readonly plain?: boolean;
   /** The words that have a learnt vector. Row 0 is the unknown word, so word `i` has row `i + 1`. */
   readonly words: readonly string[];
   /** Numbered like `words`. */
@@ -56,6 +63,7 @@ export function weightShapes({ labels, sizes, words, characters }: ModelSettings
     );
   return {
     words: [words.length + 1, sizes.word],
+    ...(sizes.pieces && { pieces: [sizes.pieces, sizes.word] }),
     characters: [characters.length + 1, sizes.character],
     ...biLstm("characterLstm", sizes.character, sizes.characterLstm),
     ...(sizes.summary && { "summary.weight": [wordInputWidth(sizes), sizes.summary], "summary.bias": [sizes.summary] }),
@@ -76,9 +84,10 @@ export function createModel(settings: ModelSettings, lexicon: Lexicon, random: R
     if (name.endsWith("ward.bias")) {
       // Forget gates start open.
       weight.data.fill(1, shape[0] / 2, (3 * shape[0]) / 4);
-    } else if (shape.length === 2 && name !== "words" && !name.startsWith("crf.")) {
-      // Learnt word vectors stay at zero: they are corrections to the pretrained ones.
-      const bound = name === "characters" ? 1 : Math.sqrt(6 / (shape[0] + shape[1]));
+    } else if (shape.length === 2 && name !== "pieces" && !name.startsWith("crf.")) {
+      // Learnt word vectors start at zero where they are corrections to pretrained ones.
+      if (name === "words" && lexicon.words.length > 0) return weight;
+      const bound = name === "characters" ? 1 : Math.sqrt(name === "words" ? 3 / shape[1] : 6 / (shape[0] + shape[1]));
       weight.data.set(weight.data.map(() => bound * (2 * random.next() - 1)));
     }
     return weight;

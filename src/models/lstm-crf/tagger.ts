@@ -8,7 +8,7 @@ import { CONTEXT_WIDTH, writeContext } from "./features.js";
 import { encodingWidth, type Model } from "./model.js";
 import { encodeWords, scoreTags } from "./network.js";
 import { insideTag, labelOf, OUTSIDE } from "./tags.js";
-import { batchByLength, forEachToken, layOut, type Window } from "./windows.js";
+import { batchByLength, forEachToken, layOut, sentenceEdges, type Window } from "./windows.js";
 import { WordReader } from "./words.js";
 
 /** A long note is tagged in pieces of at most this many tokens, each read with a margin of its neighbours. */
@@ -65,7 +65,10 @@ export class Tagger implements Detector {
         risks: new Float32Array(tokens.starts.length),
       };
     });
-    for (const batch of batchByLength(tagged.flatMap(pieces), BATCH_TOKENS)) {
+    for (const batch of batchByLength(
+      tagged.flatMap((text) => pieces(text, this.model.plain)),
+      BATCH_TOKENS,
+    )) {
       const scores = await this.#scoreBatch(batch);
       batch.forEach(({ from, to, own, tags, risks }, column) => {
         const decoded = this.#decoder.decode(scores, column, to - from);
@@ -73,7 +76,7 @@ export class Tagger implements Detector {
         risks.set(decoded.risks.subarray(own.from - from, own.to - from), own.from);
       });
     }
-    return tagged.map((text) => findings(text, this.model.labels));
+    return tagged.map((text) => findings(text, this.model));
   }
 
   async #scoreBatch(batch: readonly Piece[]): Promise<Floats> {
@@ -84,7 +87,7 @@ export class Tagger implements Detector {
     const grid = floats(steps, batch.length, width);
     forEachToken(batch, ({ text, tokens }, token, cell) => {
       grid.data.set(encodings[wordIndexes.data[cell]], cell * width);
-      writeContext(text, tokens, token, grid.data, cell * width + wordWidth);
+      if (!this.model.plain) writeContext(text, tokens, token, grid.data, cell * width + wordWidth);
     });
     return (await this.score({ tokens: grid, lengths })).scores;
   }
@@ -105,16 +108,20 @@ export class Tagger implements Detector {
   }
 }
 
-function pieces(text: TaggedText): Piece[] {
-  const length = text.tags.length;
-  const count = Math.ceil(length / PIECE);
-  return Array.from({ length: count }, (_, i) => {
-    const own = { from: Math.floor((i * length) / count), to: Math.floor(((i + 1) * length) / count) };
-    return { ...text, own, from: Math.max(0, own.from - MARGIN), to: Math.min(length, own.to + MARGIN) };
+function pieces(text: TaggedText, bySentence = false): Piece[] {
+  const edges = bySentence ? sentenceEdges(text.text, text.tokens) : [0, text.tags.length];
+  return edges.slice(1).flatMap((last, passage) => {
+    const first = edges[passage];
+    const count = Math.ceil((last - first) / PIECE);
+    const cut = (i: number): number => first + Math.floor((i * (last - first)) / count);
+    return Array.from({ length: count }, (_, i) => {
+      const own = { from: cut(i), to: cut(i + 1) };
+      return { ...text, own, from: Math.max(first, own.from - MARGIN), to: Math.min(last, own.to + MARGIN) };
+    });
   });
 }
 
-function findings({ tokens, tags, risks }: TaggedText, labels: readonly string[]): Finding[] {
+function findings({ tokens, tags, risks }: TaggedText, { labels, threshold }: Model): Finding[] {
   const found: Finding[] = [];
   for (let first = 0; first < tags.length; first++) {
     if (tags[first] === OUTSIDE) continue;
@@ -123,7 +130,15 @@ function findings({ tokens, tags, risks }: TaggedText, labels: readonly string[]
     let risk = risks[first];
     while (tags[last + 1] === insideTag(label)) risk += risks[++last];
     const score = risk / (last - first + 1);
-    found.push({ start: tokens.starts[first], end: tokens.ends[last], label: labels[label], score, source: "tagger" });
+    // Above even odds, the threshold turns down doubtful spans that are on the best path.
+    if (threshold <= 0.5 || score >= threshold)
+      found.push({
+        start: tokens.starts[first],
+        end: tokens.ends[last],
+        label: labels[label],
+        score,
+        source: "tagger",
+      });
     first = last;
   }
   return found;

@@ -1,5 +1,6 @@
 import type { Tokens } from "../../core/tokens.js";
 import { type Ints, ints } from "../../engine/tensor.js";
+import { Gap, gapBefore } from "./features.js";
 
 /** The tokens of a text from `from` up to `to`: one sequence for the network. */
 export interface Window {
@@ -7,6 +8,18 @@ export interface Window {
   readonly tokens: Tokens;
   readonly from: number;
   readonly to: number;
+}
+
+/** Whether a line or a sentence starts at this token. A short word before a full stop may be an abbreviation. */
+export function opensSentence(text: string, tokens: Tokens, token: number): boolean {
+  const gap = gapBefore(text, tokens, token);
+  const end = tokens.ends[token - 1];
+  return gap >= Gap.Line || (gap !== Gap.None && /\p{L}{4}\.$/u.test(text.slice(Math.max(0, end - 5), end)));
+}
+
+/** The tokens at which sentences start, and then the number of tokens. */
+export function sentenceEdges(text: string, tokens: Tokens): number[] {
+  return [...[...tokens.starts.keys()].filter((token) => opensSentence(text, tokens, token)), tokens.starts.length];
 }
 
 /** Groups windows of like length, longest first, into batches of at most `budget` tokens with padding. */

@@ -1,4 +1,5 @@
-import { floats, ints, row, type Tensor } from "../../engine/tensor.js";
+import { fold } from "../../core/tokens.js";
+import { addInto, floats, ints, row, type Tensor } from "../../engine/tensor.js";
 import { FEATURE_WIDTH, writeShape } from "./features.js";
 import type { Model } from "./model.js";
 
@@ -16,11 +17,23 @@ export function generalForm(word: string): string {
   return word.toLowerCase().replace(/\d/g, "0");
 }
 
+/** FNV-1a. Trained models depend on these numbers, so neither the pieces nor the hash may change. */
+function hashPieces(word: string, count: number): number[] {
+  const form = generalForm(fold(word));
+  return [`${form.slice(-3)}>`, `<${form.slice(0, 3)}`, `<<${form.slice(0, 5)}`, form].map((piece) => {
+    let hash = 0x811c9dc5;
+    for (let i = 0; i < piece.length; i++) hash = Math.imul(hash ^ piece.charCodeAt(i), 0x01000193);
+    return (hash >>> 0) % count;
+  });
+}
+
 /** Where a word's vector and traits come from. Training hides some, to teach reading by context. */
 export interface WordSource {
   readonly word: string;
   /** Among the learnt vectors. */
   readonly row: number;
+  /** Among the shared vectors, from the most general to the most particular. */
+  readonly pieces: readonly number[];
   /** In the lexicon, or -1. */
   readonly entry: number;
 }
@@ -37,7 +50,13 @@ export class WordReader {
 
   lookUp(word: string): WordSource {
     const row = this.#rows.get(word) ?? this.#rows.get(word.toLowerCase()) ?? this.#rows.get(generalForm(word));
-    return { word, row: row ?? UNKNOWN, entry: this.model.lexicon.find(word) };
+    const { pieces = 0 } = this.model.sizes;
+    return {
+      word,
+      row: row ?? UNKNOWN,
+      pieces: pieces > 0 ? hashPieces(word, pieces) : [],
+      entry: this.model.lexicon.find(word),
+    };
   }
 
   inputs(sources: readonly WordSource[]): Record<string, Tensor> {
@@ -46,7 +65,9 @@ export class WordReader {
     const features = floats(sources.length, FEATURE_WIDTH);
     sources.forEach((source, i) => {
       row(vectors, i).set(row(weights.words, source.row));
+      for (const piece of source.pieces) addInto(row(vectors, i), row(weights.pieces, piece));
       lexicon.addVector(source.entry, row(vectors, i));
+      if (this.model.plain) return;
       lexicon.copyTraits(source.entry, row(features, i));
       writeShape(source.word, row(features, i));
     });
@@ -65,11 +86,15 @@ export class WordReader {
     const inputs: Record<string, Tensor> = { spellings };
     const groups = words.map((word) => SPELLING_GROUPS.findIndex((longest) => word.length <= longest));
     let spelt = 0;
-    SPELLING_GROUPS.forEach((longest, group) => {
+    SPELLING_GROUPS.forEach((_, group) => {
       const members = [...words.keys()].filter((i) => groups[i] === group);
       const count = Math.max(members.length, SMALLEST_GROUP);
-      const letters = ints(longest, count);
-      const lengths = ints(count);
+      const letters = ints(
+        members.reduce((steps, member) => Math.max(steps, words[member].length), 1),
+        count,
+      );
+      // A filler gets a length too: reversing an empty sequence leaves stale memory in its place.
+      const lengths = { data: new Int32Array(count).fill(1), shape: [count] };
       const last = ints(count);
       members.forEach((member, column) => {
         words[member].forEach((letter, step) => {

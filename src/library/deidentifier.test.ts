@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { createDeidentifier, UsageError } from "./index.js";
+import { createDeidentifier, UsageError } from "../index.js";
 
 const veil = await createDeidentifier();
 const clean = async (text, options) => (await veil.deidentify(text, options)).text;

@@ -1,12 +1,12 @@
-import { ChartveilError, UsageError } from "./core/errors.js";
-import type { Finding } from "./core/note.js";
-import { type Patient, patientId } from "./core/patient.js";
-import { createDetector, type DetectionOptions, labelsOf } from "./detect/pipeline.js";
-import { LONGEST_NOTE, TOO_LONG } from "./formats/source.js";
-import { readKeyFile } from "./replace/key.js";
-import type { Mode } from "./replace/policy.js";
-import { type Deidentified, rewrite } from "./replace/rewrite.js";
-import { prepareReplacing, type ReplaceOptions } from "./replace/settings.js";
+import { ChartveilError, UsageError } from "../core/errors.js";
+import type { Finding } from "../core/note.js";
+import { type Patient, patientId } from "../core/patient.js";
+import { createDetector, type DetectionOptions, labelsOf } from "../detect/pipeline.js";
+import { LONGEST_NOTE, TOO_LONG } from "../formats/source.js";
+import { readKeyFile } from "../replace/key.js";
+import type { Mode } from "../replace/policy.js";
+import { type Deidentified, rewrite } from "../replace/rewrite.js";
+import { prepareReplacing, type ReplaceOptions } from "../replace/settings.js";
 
 export interface NoteOptions {
   readonly mode?: Mode;

@@ -1,0 +1,60 @@
+// Tokens a second of the whole training loop, beside the same network in PyTorch: training-speed.ts CORPUS
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { projectPath } from "../recipes/en/sources.js";
+import { Random } from "../src/core/random.js";
+import { readCorpus } from "../src/formats/corpus/corpus.js";
+import { plainNote } from "../src/learn/augment.js";
+import { cutWindows } from "../src/learn/batches.js";
+import { createLearner } from "../src/learn/learner.js";
+import { chooseRecipe } from "../src/learn/recipe.js";
+import { CONTEXT_WIDTH, FEATURE_WIDTH } from "../src/models/lstm-crf/features.js";
+import { tagCount } from "../src/models/lstm-crf/tags.js";
+import { printTable, scratchPath } from "./measure.js";
+
+/** For PyTorch. chartveil trains on one. */
+const THREADS = 2;
+const notes = (await readCorpus([process.argv[2]], { labels: new Map(), warn: console.error })).map(plainNote);
+const options = { preset: "default", seed: 1 } as const;
+
+const learner = await createLearner(notes, {}, options);
+let ours = 0;
+for (const epoch of [0, 1]) {
+  const started = performance.now();
+  const { tokens } = await learner.runEpoch(epoch);
+  ours = Math.max(ours, (1000 * tokens) / (performance.now() - started));
+}
+
+// PyTorch is given its notes already cut into tokens and windows, which ours does in every epoch.
+const { model, settings } = chooseRecipe(notes, {}, options);
+const random = new Random(1);
+const windows = notes
+  .flatMap((note) => cutWindows(note, model, random, settings.windowTokens))
+  .map(({ text, tokens, tags, from, to }) => [
+    tokens.starts.slice(from, to).map((start, i) => text.slice(start, tokens.ends[from + i])),
+    [...tags.subarray(from, to)],
+  ]);
+const { sizes, words, characters, labels } = model;
+const job = {
+  ...settings,
+  threads: THREADS,
+  sizes,
+  words,
+  characters,
+  tags: tagCount(labels),
+  features: FEATURE_WIDTH,
+  context: CONTEXT_WIDTH,
+  windows,
+};
+writeFileSync(scratchPath("job.json"), JSON.stringify(job));
+const theirs = Number(
+  execFileSync(projectPath(".cache/peers/torch/bin/python"), [
+    projectPath("bench/torch_tagger.py"),
+    scratchPath("job.json"),
+  ]),
+);
+
+printTable(
+  ["", "chartveil", "PyTorch", "Ratio"],
+  [["Tokens a second", Math.round(ours), Math.round(theirs), (ours / theirs).toFixed(2)]],
+);

@@ -1,0 +1,29 @@
+// The flags that train, eval and curve share.
+import { type Command, Option } from "commander";
+import { PRESETS } from "../learn/recipe.js";
+
+export interface ResultFlags {
+  readonly json?: boolean;
+  readonly quiet?: boolean;
+}
+
+export function withCorpusFlags(command: Command): Command {
+  return command
+    .argument("<corpus...>", "annotated notes: brat, i2b2 XML, JSON Lines, doccano, Label Studio or CoNLL")
+    .option("--label-map <map>", "renames labels: A=B,C=D, or a file of such pairs, or i2b2")
+    .option("--seed <n>", "for all that is random (default: 1)", Number)
+    .option("--json", "give the result as JSON")
+    .option("-q, --quiet", "show no progress");
+}
+
+export function withRecipeFlags(command: Command): Command {
+  return command
+    .optionsGroup("Recipe:")
+    .option("--from <model>", "a model's folder to fine-tune, or scratch (default: the built-in tagger)")
+    .addOption(
+      new Option("--preset <name>", "paper has the settings of Yang et al., and starts from scratch").choices(PRESETS),
+    )
+    .option("--vectors <file>", "fastText or GloVe word vectors, for training from scratch")
+    .option("--epochs <n>", "the most passes over the notes (default: by the corpus's size)", Number)
+    .option("--rate <r>", "the learning rate (default: by the recipe)", Number);
+}

@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import type { Command } from "commander";
+import { counted } from "../core/words.js";
+import { type CurveOptions, learningCurve } from "../index.js";
+import { curveTable } from "../report/scores.js";
+import { type ResultFlags, withCorpusFlags, withRecipeFlags } from "./corpus-flags.js";
+import { commaSeparated } from "./file-command.js";
+import { PART_IS_DONE, withJobFlags } from "./job-flags.js";
+import { columns, countingBar, print, say, warn } from "./terminal.js";
+
+export function addCurve(program: Command): void {
+  const command = program
+    .command("curve")
+    .description("measure how the score grows with annotated notes, and say how many more are worth it")
+    .requiredOption("-o, --output <folder>", "where the report goes")
+    .option("--test <path>", "annotated notes to score on (default: a fifth of the corpus)")
+    .option(
+      "--sizes <list>",
+      "numbers of notes to train on (default: 100,300,500,700,900, scaled to the corpus)",
+      (list) => commaSeparated(list).map(Number),
+    )
+    .option("--seeds <n>", "how many times to train each size (default: 3)", Number)
+    .option("--target-f1 <f>", "the score to forecast the number of notes for (default: 0.97)", Number);
+  withJobFlags(withRecipeFlags(withCorpusFlags(command))).action(
+    async (corpus: string[], flags: CurveOptions & ResultFlags) => {
+      const study = await learningCurve({
+        ...flags,
+        corpus,
+        onWarning: warn,
+        onProgress: flags.quiet ? undefined : countingBar("run"),
+      });
+      if (!study) return say(PART_IS_DONE);
+      if (study.resumedRuns && !flags.quiet) say(`Resumed: ${counted(study.resumedRuns, "run")} had been done before.`);
+      print(
+        flags.json
+          ? [JSON.stringify(study)]
+          : [...columns(curveTable(study)), "", study.answer, `Report: ${join(flags.output, "report.html")}`],
+      );
+    },
+  );
+}

@@ -1,0 +1,28 @@
+import type { Command } from "commander";
+import { type EvaluateOptions, evaluate } from "../index.js";
+import { describeNotes, scoreTables } from "../report/scores.js";
+import { type ResultFlags, withCorpusFlags } from "./corpus-flags.js";
+import { withModelFlags } from "./tagging-flags.js";
+import { columns, countingBar, print, say, warn } from "./terminal.js";
+
+export function addEval(program: Command): void {
+  const command = program
+    .command("eval")
+    .description("score a tagger, or its predictions, against annotated notes")
+    .option(
+      "-o, --output <path>",
+      "a folder for the scores and a private page of errors, or an .html file for the page",
+    )
+    .option("--predictions <path>", "score these spans, matched by id, in place of a model's");
+  withModelFlags(withCorpusFlags(command)).action(async (corpus: string[], flags: EvaluateOptions & ResultFlags) => {
+    const evaluation = await evaluate({
+      ...flags,
+      corpus,
+      onWarning: warn,
+      onProgress: flags.quiet ? undefined : countingBar("note"),
+    });
+    const tables = scoreTables(evaluation).flatMap((rows) => [...rows, []]);
+    print(flags.json ? [JSON.stringify(evaluation)] : [...columns(tables), describeNotes(evaluation)]);
+    if (flags.output && !flags.quiet) say(`Wrote ${flags.output}. The page of errors quotes notes: keep it private.`);
+  });
+}

@@ -1,0 +1,64 @@
+// A folder's files are written out of sight, and appear only when all are whole.
+import { mkdir, readdir, realpath, rename, rm, stat } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { onFile } from "../core/errors.js";
+import { openFile, PRIVATE_FILE, removeStaged, type Sink, stagingPath } from "./staged.js";
+
+export const PRIVATE_FOLDER = 0o700;
+
+export interface StagedFolder {
+  open(name: string): Promise<Sink>;
+  /** Moves the files in, beside any that are there. */
+  commit(): Promise<void>;
+  discard(): Promise<void>;
+}
+
+export async function stageFolder(folder: string, isPrivate = false): Promise<StagedFolder> {
+  const existed = await stat(folder).then(Boolean, () => false);
+  const staging = stagingPath(existed ? folder : dirname(folder), basename(folder));
+  await onFile(folder, () => mkdir(dirname(staging), { recursive: true }));
+  await onFile(folder, () => mkdir(staging, { mode: isPrivate ? PRIVATE_FOLDER : undefined }));
+  const names: string[] = [];
+  return {
+    async open(name) {
+      const [path, label] = [join(staging, name), join(folder, name)];
+      await onFile(label, () => mkdir(dirname(path), { recursive: true }));
+      names.push(name);
+      return openFile(path, label, isPrivate ? PRIVATE_FILE : undefined);
+    },
+    async commit() {
+      if (!existed) await onFile(folder, () => rename(staging, folder));
+      for (const name of existed ? names : []) {
+        const target = join(folder, name);
+        await onFile(target, () => mkdir(dirname(target), { recursive: true }));
+        await onFile(target, () => rename(join(staging, name), target));
+      }
+      await removeStaged(staging);
+    },
+    discard: () => removeStaged(staging),
+  };
+}
+
+/**
+ * Writes a private folder whose files belong together, in place of an earlier one. At every moment the name
+ * holds all of the old files, all of the new, or nothing. Files of other names are carried over.
+ */
+export async function replaceFolder(folder: string, files: ReadonlyMap<string, string | Uint8Array>): Promise<void> {
+  const target = await realpath(folder).catch(() => resolve(folder));
+  const staging = stagingPath(dirname(target), basename(target));
+  // Not a staging path: it must outlive a kill between the two renames.
+  const earlier = `${staging}.earlier`;
+  await onFile(folder, async () => {
+    await mkdir(dirname(target), { recursive: true });
+    await mkdir(staging, { mode: PRIVATE_FOLDER });
+    for (const [name, content] of files) {
+      const sink = await openFile(join(staging, name), join(folder, name), PRIVATE_FILE, true);
+      await sink.write(content).then(sink.commit);
+    }
+    const old = await readdir(target).catch(() => undefined);
+    if (old) await rename(target, earlier);
+    await rename(staging, target);
+    for (const name of old ?? []) if (!files.has(name)) await rename(join(earlier, name), join(target, name));
+    await rm(earlier, { recursive: true, force: true });
+  }).finally(() => removeStaged(staging));
+}

@@ -1,0 +1,32 @@
+// A training's checkpoint: one safetensors file in the job's folder, with its course as one more tensor.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { ChartveilError } from "../core/errors.js";
+import { encodeSafetensors, readSafetensors } from "../engine/safetensors.js";
+import { bytesOf } from "../engine/tensor.js";
+import { PRIVATE_FILE, writeWhole } from "../formats/staged.js";
+import type { Checkpoint } from "../learn/fit.js";
+import type { JobFolder } from "./folder.js";
+
+const pathIn = (folder: JobFolder): string => join(folder.path, "checkpoint.result");
+
+export function saveCheckpoint(folder: JobFolder, { course, tensors }: Checkpoint): Promise<void> {
+  const data = Buffer.from(JSON.stringify(course));
+  return writeWhole(
+    pathIn(folder),
+    encodeSafetensors({ ...tensors, course: { data, shape: [data.length] } }),
+    PRIVATE_FILE,
+  );
+}
+
+export async function loadCheckpoint(folder: JobFolder): Promise<Checkpoint | undefined> {
+  if (!existsSync(pathIn(folder))) return undefined;
+  try {
+    const { course, ...tensors } = await readSafetensors(pathIn(folder));
+    return { course: JSON.parse(Buffer.from(bytesOf(course)).toString()), tensors };
+  } catch (cause) {
+    throw new ChartveilError(`${pathIn(folder)}: this checkpoint cannot be read. Add --restart to begin again.`, {
+      cause,
+    });
+  }
+}

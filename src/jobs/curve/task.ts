@@ -1,0 +1,47 @@
+// One point of a learning curve: train on some notes, and count the errors on the test notes.
+import type { CorpusNote } from "../../core/note.js";
+import { BUILT_IN_MODEL } from "../../detect/pipeline.js";
+import type { Strategy } from "../../learn/curve.js";
+import { fit } from "../../learn/fit.js";
+import { createLearner } from "../../learn/learner.js";
+import type { RecipeOptions } from "../../learn/recipe.js";
+import { type CountsByLabel, countNote } from "../../learn/score.js";
+import { splitForValidation } from "../../learn/split.js";
+import { readVectorsFor } from "../../learn/vocabulary.js";
+import { loadModel } from "../../models/lstm-crf/folder.js";
+import { Tagger } from "../../models/lstm-crf/tagger.js";
+import type { Resources } from "../kinds.js";
+
+export interface CurveSettings extends Omit<RecipeOptions, "seed"> {
+  /** A path that every worker can read. */
+  readonly vectors?: string;
+}
+
+/** With no training notes, the base is scored as it is. */
+export interface CurveTask {
+  readonly strategy: Strategy;
+  readonly seed: number;
+  readonly training: readonly CorpusNote[];
+  readonly test: readonly CorpusNote[];
+}
+
+export async function prepareRuns(
+  { vectors, ...recipe }: CurveSettings,
+  { model = BUILT_IN_MODEL }: Resources,
+): Promise<(task: CurveTask) => Promise<CountsByLabel[]>> {
+  const base = await loadModel(model);
+
+  async function train({ strategy, seed, training }: CurveTask): Promise<Pick<Tagger, "detect">> {
+    if (training.length === 0) return Tagger.create(base);
+    const { kept, held } = splitForValidation(training, seed);
+    const origin = strategy === "fine-tuned" ? { base } : { vectors: await readVectorsFor(kept, vectors) };
+    const learner = await createLearner(kept, origin, { ...recipe, seed });
+    await fit(learner, held);
+    return learner.tagger();
+  }
+
+  return async (task) => {
+    const found = await (await train(task)).detect(task.test.map(({ text }) => text));
+    return task.test.map((note, i) => countNote(note, found[i], "strict"));
+  };
+}

@@ -1,0 +1,20 @@
+// The kinds of job that a thread or a worker can take on.
+import type { Key } from "../replace/key.js";
+import type { CurveSettings } from "./curve/task.js";
+import type { TaskSettings } from "./notes/task.js";
+
+export type Work =
+  | { readonly kind: "notes"; readonly settings: TaskSettings }
+  | { readonly kind: "curve"; readonly settings: CurveSettings };
+
+/** What each machine brings for itself. */
+export interface Resources {
+  readonly model?: string;
+  readonly key?: Key;
+}
+
+/** A task has crossed a thread or a disk, so only its kind knows its type. */
+export async function prepare(work: Work, resources: Resources): Promise<(task: never) => Promise<unknown>> {
+  if (work.kind === "curve") return (await import("./curve/task.js")).prepareRuns(work.settings, resources);
+  return (await import("./notes/task.js")).prepareTasks(work.settings, resources);
+}

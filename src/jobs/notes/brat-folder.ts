@@ -1,0 +1,45 @@
+import { encodeBrat, encodeBratConfiguration } from "../../formats/corpus/brat.js";
+import { stageFolder } from "../../formats/staged-folder.js";
+import type { Destination } from "./destination.js";
+
+const LONGEST_NAME = 100;
+
+/** A private folder with a .txt and an .ann for each note, named after its id. */
+export async function toBratFolder(path: string): Promise<Destination> {
+  const folder = await stageFolder(path, true);
+  const taken = new Map<string, number>();
+  const labels = new Set<string>();
+
+  /** An id is the user's text, and must not become a path. Some file systems ignore case. */
+  function stemFor(id: string): string {
+    const stem =
+      id
+        .replace(/\.txt$/i, "")
+        .replace(/^\.|[^\w.-]/g, "_")
+        .slice(0, LONGEST_NAME) || "_";
+    const count = (taken.get(stem.toLowerCase()) ?? 0) + 1;
+    taken.set(stem.toLowerCase(), count);
+    return count === 1 ? stem : `${stem}~${count}`;
+  }
+
+  async function put(name: string, content: string): Promise<void> {
+    const sink = await folder.open(name);
+    await sink.write(content).then(sink.commit);
+  }
+
+  return {
+    hashes: new Map(),
+    begin: async () => {},
+    async write({ id, text, spans = [] }) {
+      const stem = stemFor(String(id));
+      for (const { label } of spans) labels.add(label);
+      await put(`${stem}.txt`, text);
+      await put(`${stem}.ann`, encodeBrat(text, spans));
+    },
+    async commit() {
+      await put("annotation.conf", encodeBratConfiguration(labels));
+      await folder.commit();
+    },
+    discard: folder.discard,
+  };
+}

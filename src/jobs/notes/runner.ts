@@ -1,0 +1,30 @@
+import type { Resources } from "../kinds.js";
+import type { Runner } from "../run-shards.js";
+import { onThreads } from "../threads.js";
+import { type Outcome, prepareTasks, type Task, type TaskSettings } from "./task.js";
+
+/** Threads take longer to start than this many characters take to tag. */
+const WORTH_THREADS = 200_000;
+
+/**
+ * Runs tasks on this thread until the input proves large, then on `workers` others. The model is loaded here
+ * in any case, so that a damaged one is reported before anything is written.
+ */
+export async function onThisMachine(
+  settings: TaskSettings,
+  resources: Resources,
+  workers: number,
+  expectedSize = 0,
+): Promise<Runner<Task, Outcome[]>> {
+  const perform = await prepareTasks(settings, resources);
+  const threads = onThreads<Task, Outcome[]>({ kind: "notes", settings }, resources, workers);
+  let seen = 0;
+  return {
+    depth: workers === 1 ? 1 : threads.depth,
+    run(task, index) {
+      seen += task.reduce((sum, { text }) => sum + text.length, 0);
+      return workers > 1 && Math.max(seen, expectedSize) > WORTH_THREADS ? threads.run(task, index) : perform(task);
+    },
+    close: threads.close,
+  };
+}

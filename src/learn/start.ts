@@ -1,0 +1,56 @@
+// The model that training starts from.
+import type { LabelledNote } from "../core/note.js";
+import type { Random } from "../core/random.js";
+import { type Floats, row } from "../engine/tensor.js";
+import { createModel, type Model, type ModelSettings, type Sizes } from "../models/lstm-crf/model.js";
+import { beginTag, OUTSIDE, tagCount } from "../models/lstm-crf/tags.js";
+import { UNKNOWN, WordReader } from "../models/lstm-crf/words.js";
+
+/** A new tag starts as unlikely as a rare old one. */
+const NEW_TAG_BIAS = -4;
+
+export function labelsIn(notes: readonly LabelledNote[]): string[] {
+  return [...new Set(notes.flatMap(({ spans }) => spans.map(({ label }) => label)))].sort();
+}
+
+const union = (old: readonly string[], added: readonly string[]): string[] => [...new Set([...old, ...added])];
+
+/** Copies a smaller vector or matrix into the start of each axis of a larger one. */
+function copyCorner(from: Floats, to: Floats): void {
+  if (from.shape.length === 1) to.data.set(from.data);
+  else for (let i = 0; i < from.shape[0]; i++) row(to, i).set(row(from, i));
+}
+
+/** The base with more labels, words and characters. Each new row starts as the one that stood in for it. */
+export function extendModel(
+  base: Model,
+  added: Pick<ModelSettings, "labels" | "words" | "characters"> & Pick<Sizes, "pieces">,
+  random: Random,
+): Model {
+  const { lexicon, weights: _, ...settings } = base;
+  const [labels, words, characters] = (["labels", "words", "characters"] as const).map((part) =>
+    union(base[part], added[part]),
+  );
+  const model = createModel(
+    { ...settings, sizes: { ...base.sizes, pieces: base.sizes.pieces ?? added.pieces }, labels, words, characters },
+    lexicon,
+    random,
+  );
+  const { weights } = model;
+  weights["output.weight"].data.fill(0);
+  weights["output.bias"].data.fill(
+    base.weights["output.bias"].data[OUTSIDE] + NEW_TAG_BIAS,
+    beginTag(base.labels.length),
+    tagCount(labels),
+  );
+  for (const [name, weight] of Object.entries(base.weights)) copyCorner(weight, weights[name]);
+
+  const reader = new WordReader(base);
+  for (let i = base.words.length; i < words.length; i++)
+    row(weights.words, i + 1).set(row(base.weights.words, reader.lookUp(words[i]).row));
+  for (let i = base.characters.length; i < characters.length; i++) {
+    const letter = base.characters.indexOf(characters[i].normalize("NFD")[0]);
+    row(weights.characters, i + 1).set(row(base.weights.characters, letter < 0 ? UNKNOWN : letter + 1));
+  }
+  return model;
+}

@@ -1,0 +1,71 @@
+// What train, eval and curve take alike.
+import { realpath } from "node:fs/promises";
+import { resolve, sep } from "node:path";
+import { UsageError } from "../core/errors.js";
+import type { CorpusReading } from "../formats/corpus/corpus.js";
+import { type LabelMap, readLabelMap } from "../formats/corpus/label-map.js";
+import { PRESETS, type Preset } from "../learn/recipe.js";
+
+export interface CorpusOptions {
+  /** Files and folders of annotated notes. */
+  readonly corpus: readonly string[];
+  /** An object, the path of a file, "A=B,C=D", or `i2b2`. */
+  readonly labelMap?: LabelMap | string;
+  /** The default is 1. */
+  readonly seed?: number;
+  readonly onWarning?: (message: string) => void;
+}
+
+export interface RecipeChoices {
+  /** A model's folder, or `scratch`. The default is the built-in tagger. */
+  readonly from?: string;
+  readonly preset?: Preset;
+  /** A fastText or GloVe text file, for training from scratch. */
+  readonly vectors?: string;
+  /** These override the recipe's. */
+  readonly epochs?: number;
+  readonly rate?: number;
+}
+
+export const SCRATCH = "scratch";
+const MOST_EPOCHS = 1000;
+
+export function checkWhole(value: number | undefined, name: string, least: number, most: number): void {
+  if (value !== undefined && !(Number.isInteger(value) && value >= least && value <= most))
+    throw new UsageError(`${name} must be a whole number from ${least} to ${most.toLocaleString("en")}.`);
+}
+
+export function checkShare(value: number | undefined, name: string): void {
+  if (value !== undefined && !(value > 0 && value <= 1))
+    throw new UsageError(`${name} must be above 0 and at most 1, such as 0.98.`);
+}
+
+export function checkRecipe({ preset = "default", epochs, rate = 1 }: RecipeChoices): void {
+  if (!PRESETS.includes(preset)) throw new UsageError(`The preset must be one of: ${PRESETS.join(", ")}.`);
+  checkWhole(epochs, "The number of epochs", 1, MOST_EPOCHS);
+  if (!(rate > 0)) throw new UsageError("The rate must be a number above 0, such as 0.002.");
+}
+
+export async function prepareReading({
+  corpus,
+  labelMap,
+  seed,
+  onWarning = () => {},
+}: CorpusOptions): Promise<CorpusReading> {
+  if (!Array.isArray(corpus) || corpus.length === 0)
+    throw new UsageError("There is no corpus. Name a file or a folder.");
+  checkWhole(seed, "The seed", 0, 2 ** 31 - 1);
+  return { labels: await readLabelMap(labelMap), warn: onWarning };
+}
+
+/** An output must not be an input, or lie inside one, where the next run would read it. */
+export async function keepApart(outputs: readonly string[], inputs: readonly unknown[]): Promise<void> {
+  const real = async (path: string): Promise<string> => (await realpath(path).catch(() => resolve(path))) + sep;
+  for (const output of outputs) {
+    if (!output) throw new UsageError("The output's name is empty. Name a folder.");
+    for (const input of inputs) {
+      if (typeof input === "string" && (await real(output)).startsWith(await real(input)))
+        throw new UsageError(`${output}: this is an input, or lies inside one. Choose another output.`);
+    }
+  }
+}

@@ -1,0 +1,185 @@
+import { createHash } from "node:crypto";
+import { readdir, stat } from "node:fs/promises";
+import { ChartveilError, errorCode, fileError, onFile, UsageError } from "../core/errors.js";
+import type { CorpusNote } from "../core/note.js";
+import { VERSION } from "../core/version.js";
+import { BUILT_IN_MODEL } from "../detect/pipeline.js";
+import { readCorpus } from "../formats/corpus/corpus.js";
+import { replaceFolder } from "../formats/staged-folder.js";
+import { loadCheckpoint, saveCheckpoint } from "../jobs/checkpoint.js";
+import { inJob, type JobOptions, jobPath, openJob } from "../jobs/job.js";
+import { plainNote } from "../learn/augment.js";
+import { type Evaluation, evaluateSpans } from "../learn/evaluation.js";
+import { type EpochReport, fit, thresholdForRecall } from "../learn/fit.js";
+import { createLearner, type Learner } from "../learn/learner.js";
+import { splitForValidation } from "../learn/split.js";
+import { readVectorsFor } from "../learn/vocabulary.js";
+import { encodeModel, fingerprintModel, loadModel, SETTINGS_FILE } from "../models/lstm-crf/folder.js";
+import { modelCard } from "../report/model-card.js";
+import {
+  type CorpusOptions,
+  checkRecipe,
+  checkShare,
+  keepApart,
+  prepareReading,
+  type RecipeChoices,
+  SCRATCH,
+} from "./corpus-options.js";
+
+export interface TrainOptions extends CorpusOptions, RecipeChoices, Pick<JobOptions, "jobDir" | "restart"> {
+  /** The model's folder. */
+  readonly output: string;
+  /** Sets the model's sensitivity to the lowest that finds this share of the validation notes' identifier words. */
+  readonly targetRecall?: number;
+  readonly onEpoch?: (report: EpochReport) => void;
+}
+
+export interface Trained {
+  /** The version of this shape. */
+  readonly version: 1;
+  readonly trainingNotes: number;
+  readonly validationNotes: number;
+  readonly epochs: number;
+  /** The epoch whose weights were kept. At 0, none did better than the model as it came. */
+  readonly bestEpoch: number;
+  /** How many epochs came from an earlier run. */
+  readonly resumedEpochs: number;
+  readonly sensitivity: number;
+  /** Strict F1 on the validation notes before training. */
+  readonly startF1?: number;
+  /** Of the tagger alone. These notes chose the checkpoint, so it is no test. */
+  readonly validation?: Evaluation;
+  readonly seconds: number;
+}
+
+/** With fewer identifiers than this to judge by, scores swing by whole points. */
+const FEW_SPANS = 100;
+
+function baseOf({ from, preset, vectors }: RecipeChoices): string | undefined {
+  if (from === SCRATCH || (from === undefined && (preset === "paper" || vectors !== undefined))) return undefined;
+  if (vectors !== undefined)
+    throw new UsageError("A model keeps the vectors that it was trained with. Drop --vectors, or use --from scratch.");
+  return from ?? BUILT_IN_MODEL;
+}
+
+async function checkOutput(output: string): Promise<void> {
+  const names = await readdir(output).catch((error: unknown): string[] => {
+    if (errorCode(error) === "ENOENT") return [];
+    throw fileError(output, error);
+  });
+  if (names.length > 0 && !names.includes(SETTINGS_FILE))
+    throw new UsageError(`${output}: this folder holds something other than a model. Name a new folder.`);
+}
+
+/**
+ * Fine-tunes a tagger on annotated notes, or trains one from scratch. After a kill, the same call resumes.
+ *
+ * @example
+ * const { validation } = await trainModel({ corpus: ["annotations.jsonl"], output: "our-tagger" });
+ */
+export async function trainModel(options: TrainOptions): Promise<Trained> {
+  const started = performance.now();
+  const { corpus, output, preset = "default", seed = 1, epochs, rate, vectors, targetRecall, onEpoch } = options;
+  checkRecipe(options);
+  checkShare(targetRecall, "The target recall");
+  const reading = await prepareReading(options);
+  const from = baseOf(options);
+  await keepApart([output], [...corpus, from, BUILT_IN_MODEL]);
+  await checkOutput(output);
+  const base = from === undefined ? undefined : await loadModel(from);
+  const notes = (await readCorpus(corpus, reading)).map(plainNote);
+  const { kept, held } = splitForValidation(notes, seed);
+  checkValidation(held, options, reading.warn);
+
+  const learner = await createLearner(
+    kept,
+    { base, vectors: await readVectorsFor(kept, vectors) },
+    { preset, seed, epochs, rate },
+  );
+  const run = { ...options, warn: reading.warn };
+  const model = from === undefined ? SCRATCH : await fingerprintModel(from);
+  const input = createHash("sha256");
+  for (const note of notes) input.update(JSON.stringify(note));
+  const vectorBytes = vectors && (await onFile(vectors, () => stat(vectors))).size;
+  const settings = { preset, seed, epochs, rate, vectorBytes };
+  const folder = await openJob(
+    jobPath(run, output),
+    { kind: "train", chartveil: VERSION, model, input: input.digest("hex"), settings },
+    run,
+  );
+
+  return inJob(folder, {}, async () => {
+    const resume = await loadCheckpoint(folder);
+    const { done, best, startF1 } = await fit(learner, held, {
+      resume,
+      onEpoch,
+      onCheckpoint: (checkpoint) => saveCheckpoint(folder, checkpoint),
+    });
+    if (best.epoch === 0)
+      reading.warn(
+        "No epoch did better on the validation notes than the model did as it came, so it is kept as it was.",
+      );
+    const threshold =
+      targetRecall === undefined
+        ? learner.model.threshold
+        : await meetRecall(learner, held, targetRecall, reading.warn);
+    const sensitivity = Number((1 - threshold).toFixed(4));
+    const found = await (await learner.tagger(threshold)).detect(held.map(({ text }) => text));
+    const validation = held.length > 0 ? evaluateSpans(held, found, seed) : undefined;
+    const facts = Object.entries({
+      "Started from":
+        from === undefined
+          ? SCRATCH
+          : `${from === BUILT_IN_MODEL ? "the built-in English tagger" : "a model"}, SHA-256 ${model}`,
+      "Pretrained words": learner.model.lexicon.words.length,
+      Labels: learner.model.labels.join(", "),
+      Notes: `${kept.length} for training, ${held.length} for validation`,
+      Recipe: `${preset}, with rate ${learner.rate} and seed ${seed}`,
+      Epochs: `${done} of ${learner.epochs}; the weights are from epoch ${best.epoch}`,
+      Sensitivity: sensitivity,
+    });
+    await replaceFolder(
+      output,
+      new Map([...encodeModel({ ...learner.model, threshold }), ["README.md", modelCard({ facts, validation })]]),
+    );
+    return {
+      version: 1,
+      trainingNotes: kept.length,
+      validationNotes: held.length,
+      epochs: done,
+      bestEpoch: best.epoch,
+      resumedEpochs: resume?.course.done ?? 0,
+      sensitivity,
+      startF1,
+      validation,
+      seconds: Math.round(performance.now() - started) / 1000,
+    };
+  });
+}
+
+function checkValidation(
+  held: readonly CorpusNote[],
+  { corpus, targetRecall }: TrainOptions,
+  warn: (message: string) => void,
+): void {
+  const spans = held.reduce((sum, note) => sum + note.spans.length, 0);
+  const lack = `${corpus.join(", ")}: there are too few patients or spans to hold any back for validation`;
+  if (spans === 0 && targetRecall !== undefined)
+    throw new ChartveilError(`${lack}. Annotate more notes, or drop --target-recall.`);
+  if (spans === 0) warn(`${lack}, so the last epoch is kept.`);
+  else if (spans < FEW_SPANS) warn(`The validation notes have only ${spans} spans, so their scores are rough.`);
+}
+
+async function meetRecall(
+  learner: Learner,
+  held: readonly CorpusNote[],
+  target: number,
+  warn: (message: string) => void,
+): Promise<number> {
+  const { threshold, recall } = await thresholdForRecall(learner, held, target);
+  if (recall < target)
+    warn(
+      `No sensitivity gives a recall of ${target} on the validation notes. The best, ${recall.toFixed(3)}, is used.`,
+    );
+  return threshold;
+}
