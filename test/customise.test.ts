@@ -97,16 +97,19 @@ describe("train", () => {
   });
 
   it("turns up the sensitivity to meet a target recall", () => {
-    // One pet in eight is marked, and nothing tells which.
-    const notes = toyCorpus(500, 1).map((note, i) => ({ ...note, spans: i % 8 ? [] : note.spans }));
+    // One drug in four is marked too, and nothing tells which.
+    const notes = toyCorpus(300, 1).map(({ text, spans }, i) => ({
+      text,
+      spans: i % 4 ? spans : [{ start: 6, end: text.indexOf(" and "), label: "PET" }, ...spans],
+    }));
     const { run } = workspace({ "in.jsonl": toJsonLines(notes) });
     const { sensitivity, validation } = json(
       run(["train", "in.jsonl", "-o", "m", ...SCRATCH, "--epochs", "3", "--target-recall", "0.99", "--json"]),
     );
     expect([sensitivity > 0.5, validation.word.recall.value]).toEqual([true, 1]);
-    const deid = (...flags) => run(["deid", "--model", "m", ...flags], "takes amdol and walks bendalu daily").stdout;
-    expect([deid(), deid("--sensitivity", "0.2")]).toEqual(
-      ["[PET]", "bendalu"].map((pet) => `takes amdol and walks ${pet} daily`),
+    const deid = (...flags) => run(["deid", "--model", "m", ...flags], "takes amdolei and walks bendalu daily").stdout;
+    expect([deid(), deid("--sensitivity", "0.4")]).toEqual(
+      ["[PET]", "amdolei"].map((drug) => `takes ${drug} and walks [PET] daily`),
     );
   });
 

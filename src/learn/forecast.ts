@@ -13,6 +13,8 @@ export interface Forecast {
   readonly notesForTarget: Estimate | null;
   /** F1 at multiples of the largest size. */
   readonly beyond: readonly { readonly notes: number; readonly f1: Estimate }[];
+  /** A check on the method: F1 at the largest size, as the smaller sizes alone foretell it. */
+  readonly foretold: Estimate | null;
   /** All this in a sentence. */
   readonly answer: string;
 }
@@ -39,7 +41,7 @@ export function forecast(
   const reachedAt = sizes.find((_, at) => f1s.slice(at).every((f1) => f1 >= target));
   const reached = reachedAt === undefined ? undefined : `F1 ${target} was reached with ${whole(reachedAt)} notes`;
   const unknown = (reason: string): Forecast => ({
-    ...{ law: null, marginalFrom: null, next100: null, notesForTarget: null, beyond: [] },
+    ...{ law: null, marginalFrom: null, next100: null, notesForTarget: null, beyond: [], foretold: null },
     answer: `${reached ? `${reached}, but the` : "The"} data cannot tell what more notes would bring: ${reason}.`,
   });
   if (sizes.length < FEWEST_SIZES) return unknown(`a trend needs at least ${FEWEST_SIZES} sizes`);
@@ -60,6 +62,9 @@ export function forecast(
   const next100 = estimate(gainFrom(largest));
   const needed = estimate((fitted) => Math.ceil(Math.max(reached ? 0 : largest, notesFor(fitted, target))));
   const isInReach = needed.high <= REACH * largest;
+
+  const foretell = (scores: readonly number[]): number =>
+    f1At(fitPowerLaw(sizes.slice(0, -1), scores.slice(0, -1)), largest);
 
   const margin =
     marginalFrom === null
@@ -82,6 +87,7 @@ export function forecast(
       notes,
       f1: estimate((fitted) => f1At(fitted, notes)),
     })),
+    foretold: sizes.length > FEWEST_SIZES ? withInterval(foretell(f1s), draws.map(foretell)) : null,
     answer: `${margin}; ${more}; and ${reached ?? goal}.`,
   };
 }

@@ -139,8 +139,9 @@ describe("a forecast", () => {
 
   it("finds gains marginal from 500 notes on the curve of Yang et al., as they did", () => {
     const f1s = [0.9181, 0.9443, 0.9622, 0.9707, 0.9734];
-    const { marginalFrom, notesForTarget, answer } = forecast(SIZES, f1s, noisy(f1s, 0.002), 0.98);
+    const { marginalFrom, notesForTarget, foretold, answer } = forecast(SIZES, f1s, noisy(f1s, 0.002), 0.98);
     expect([marginalFrom, notesForTarget.value > 900, defaultSizes(900)]).toEqual([500, true, SIZES]);
+    expect(foretold.value).toBeCloseTo(0.9734, 2);
     expect(answer).toMatch(
       /^Gains became marginal at 500 notes; 100 more than 900 should bring 0\.\d points.*F1 0\.98 should need about/,
     );

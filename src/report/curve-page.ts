@@ -44,11 +44,15 @@ export function curveFigures({ curves }: CurveStudy): { strategies: Html; labels
   };
 }
 
-function describeForecast({ strategy, answer, law, beyond }: Curve): Html {
+function describeForecast({ strategy, answer, law, beyond, foretold, points }: Curve): Html {
   const formula =
     law && `F1 = ${(1 - law.floor).toFixed(3)} − ${law.scale.toPrecision(3)} × notes^−${law.exponent.toFixed(2)}`;
   const rows = beyond.map(({ notes, f1 }) => [notes, estimate(f1)]);
-  return html`<h3>${STRATEGY_NAMES[strategy]}</h3><p>${answer}</p>${formula ? html`<p class="aside">${formula}</p>${table(["Notes", "Forecast F1"], rows)}` : ""}`;
+  const { notes, f1 } = points[points.length - 1];
+  return html`<h3>${STRATEGY_NAMES[strategy]}</h3>
+<p>${answer}</p>
+${formula !== null && [html`<p class="aside">${formula}</p>`, table(["Notes", "Forecast F1"], rows)]}
+${foretold !== null && html`<p>As a check, the smaller sizes alone foretell ${estimate(foretold)} at ${notes} notes, where ${estimate(f1)} was measured.</p>`}`;
 }
 
 export function curvePage(study: CurveStudy): string {
