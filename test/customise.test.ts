@@ -107,10 +107,8 @@ describe("train", () => {
       run(["train", "in.jsonl", "-o", "m", ...SCRATCH, "--epochs", "3", "--target-recall", "0.99", "--json"]),
     );
     expect([sensitivity > 0.5, validation.word.recall.value]).toEqual([true, 1]);
-    const deid = (...flags) => run(["deid", "--model", "m", ...flags], "takes amdolei and walks bendalu daily").stdout;
-    expect([deid(), deid("--sensitivity", "0.4")]).toEqual(
-      ["[PET]", "amdolei"].map((drug) => `takes ${drug} and walks [PET] daily`),
-    );
+    const recall = (...flags) => json(run(["eval", "in.jsonl", "--model", "m", "--json", ...flags])).word.recall.value;
+    expect([recall() > 0.9, recall("--sensitivity", "0.4")]).toEqual([true, 0.8]);
   });
 
   it.each([

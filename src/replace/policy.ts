@@ -85,7 +85,8 @@ export function resolvePolicy(input: unknown, mode: Mode, knownLabels: readonly 
   return {
     mode,
     default: policy.default ?? mode,
-    labels: { ...preset, ...policy.labels },
+    // In order, so that a job's identity does not depend on how its policy was typed.
+    labels: Object.fromEntries(Object.entries({ ...preset, ...policy.labels }).sort()),
     allAges: policy.allAges ?? false,
     pseudonyms: !safeHarbor,
   };

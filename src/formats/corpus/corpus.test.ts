@@ -193,15 +193,17 @@ describe("a label map", () => {
     },
   );
 
-  it.each(['\ufefffrom;to\r\n"A";"B C"\r\n;\r\nD;\r\n', "# ours\nA\tB C\nD O", '{"A": "B C", "D": null}'])(
-    "is read from %j",
-    async (content) => {
-      expect([...(await readLabelMap(workspace({ map: content }).path("map")))]).toEqual([
-        ["A", "B C"],
-        ["D", null],
-      ]);
-    },
-  );
+  it.each([
+    '\ufefffrom;to\r\n"A";"B C"\r\n;\r\nD;\r\n',
+    "Labels,\nTO,why,FROM\nB C,,A\nO,rare,D",
+    "# ours\nA\tB C\nD O",
+    '{"A": "B C", "D": null}',
+  ])("is read from %j", async (content) => {
+    expect([...(await readLabelMap(workspace({ map: content }).path("map")))]).toEqual([
+      ["A", "B C"],
+      ["D", null],
+    ]);
+  });
 
   it("leaves other corpora's types alone", async () => {
     const other = xml(TEXT, TAGS)

@@ -21,26 +21,24 @@ export const I2B2_LABELS: ReadonlyMap<string, string> = new Map(
   LABELS.flatMap((label) => [label, ...(I2B2_TYPES[label]?.split(" ") ?? [])].map((type) => [type, label] as const)),
 );
 
-const HEADER = /^(?:from|source|old|original|label|type)(?:[ _]?(?:label|type))?$/i;
+const FROM = /^(?:from|source|old|original)(?:[ _]?(?:label|type))?$/i;
+const TO = /^(?:to|target|new|mapped)(?:[ _]?(?:label|type))?$/i;
 
+function cellsOf(line: string): string[] {
+  const cells = line.trim().split(/ *(?:=>|->|[=,;\t|:]) */);
+  return (cells.length > 1 ? cells : cells[0].split(/\s+/)).map((cell) => cell.replace(/^["“](.*)["”]$/, "$1").trim());
+}
+
+/** With a header of "from" and "to", those columns count, and titles above it do not. */
 function parsePairs(lines: readonly string[], place: (line: number) => string): [string, string][] {
-  return lines.flatMap((raw, i) => {
-    const cells = raw
-      .trim()
-      .replace(/[,;\t]+$/, (end) => end[0])
-      .split(/\s*(?:=>|->|[=,;\t:])\s*/)
-      .map((cell) => cell.replace(/^["“](.*)["”]$/, "$1").trim());
-    if (cells.length === 3 && !cells[2]) cells.pop();
-    if (
-      !cells.some(Boolean) ||
-      /^#|^sep=/.test(raw.trim()) ||
-      (HEADER.test(cells[0]) && cells[0] !== cells[0].toUpperCase())
-    )
-      return [];
-    const pair = cells.length === 1 ? cells[0].split(/\s+/) : cells;
-    if (pair.length !== 2 || !pair[0])
-      throw new UsageError(`${place(i + 1)}: a label map has pairs, as in PERSON=NAME. Mend this one.`);
-    return [pair as [string, string]];
+  const rows = lines.map(cellsOf);
+  const header = rows.findIndex((cells) => [FROM, TO].every((name) => cells.some((cell) => name.test(cell))));
+  const [from, to] = header < 0 ? [0, 1] : [FROM, TO].map((name) => rows[header].findIndex((cell) => name.test(cell)));
+  const width = rows[header]?.length ?? 2;
+  return rows.flatMap((cells, i): [string, string][] => {
+    if (i <= header || !cells.some(Boolean) || /^\s*(?:#|sep=)/.test(lines[i])) return [];
+    if (cells[from] && cells[to] !== undefined && !cells.slice(width).some(Boolean)) return [[cells[from], cells[to]]];
+    throw new UsageError(`${place(i + 1)}: a label map has pairs, as in PERSON=NAME. Mend this one.`);
   });
 }
 
@@ -58,6 +56,8 @@ export async function readLabelMap(given: LabelMap | string = {}): Promise<Map<s
       throw new UsageError(`${given}: this is not valid JSON. Check its commas, quotes and braces.`);
     pairs = json ? Object.entries(json) : parsePairs(content.split(/\r\n?|\n/), (line) => `${given}:${line}`);
   }
+  if (typeof given === "string" && pairs.length === 0)
+    throw new UsageError(`${given}: it maps no labels. Add pairs, as in PERSON=NAME.`);
   const map = new Map<string, string | null>();
   for (const [from, to] of pairs) {
     if (to !== null && typeof to !== "string")
