@@ -73,9 +73,9 @@ describe("deid", () => {
   });
 
   it("escapes formulas unless told not to", () => {
-    const { run } = workspace({ "in.csv": "id,text\n@a,=SUM(x)\n" });
-    expect(run(["deid", "in.csv"]).stdout).toBe("id,text\n'@a,'=SUM(x)\n");
-    expect(run(["deid", "in.csv", "--raw-csv"]).stdout).toBe("id,text\n@a,=SUM(x)\n");
+    const { run } = workspace({ "in.csv": "id,text\n@a,=1+1\n" });
+    expect(run(["deid", "in.csv"]).stdout).toBe("id,text\n'@a,'=1+1\n");
+    expect(run(["deid", "in.csv", "--raw-csv"]).stdout).toBe("id,text\n@a,=1+1\n");
   });
 
   it("replaces ids and file names, with a private crosswalk outside the output", () => {
