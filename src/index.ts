@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 // Everything here is a promise to users' programs. Export little.
 export { ChartveilError, UsageError } from "./core/errors.js";
 export { type Finding, LABELS, type Span } from "./core/note.js";
