@@ -100,8 +100,8 @@ def main(path: str) -> None:
                 optimiser.step()
         return sum(len(words) for words, _ in windows) / (time.perf_counter() - started)
 
-    # Unpacked, the backward LSTM reads padding and so is not quite right, but it can use oneDNN. The faster counts.
-    print(max(epoch(packed) for packed in (True, False, True, False)))
+    # Unpacked, the backward LSTM reads padding, so it is not quite the same network. But it can use oneDNN.
+    print(json.dumps([max(epoch(packed), epoch(packed)) for packed in (True, False)]))
 
 
 if __name__ == "__main__":

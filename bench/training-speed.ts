@@ -47,14 +47,18 @@ const job = {
   windows,
 };
 writeFileSync(scratchPath("job.json"), JSON.stringify(job));
-const theirs = Number(
-  execFileSync(projectPath(".cache/peers/torch/bin/python"), [
-    projectPath("bench/torch_tagger.py"),
-    scratchPath("job.json"),
-  ]),
-);
+const printed = execFileSync(projectPath(".cache/peers/torch/bin/python"), [
+  projectPath("bench/torch_tagger.py"),
+  scratchPath("job.json"),
+]);
+const theirs = JSON.parse(String(printed)) as number[];
 
 printTable(
-  ["", "chartveil", "PyTorch", "Ratio"],
-  [["Tokens a second", Math.round(ours), Math.round(theirs), (ours / theirs).toFixed(2)]],
+  ["Tokens a second, beside", "chartveil", "PyTorch", "Ratio"],
+  ["The same network", "One whose backward LSTM reads padding"].map((name, i) => [
+    name,
+    Math.round(ours),
+    Math.round(theirs[i]),
+    (ours / theirs[i]).toFixed(2),
+  ]),
 );

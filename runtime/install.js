@@ -32,3 +32,12 @@ if (!isWhole || read(installed).version !== read("package.json").dependencies["o
     process.exitCode = 1;
   }
 }
+
+if (process.argv.includes("--cuda") && !process.exitCode) {
+  const cwd = `${folder}node_modules/onnxruntime-node`;
+  const env = { ...process.env, ONNXRUNTIME_NODE_INSTALL: "cuda12" };
+  if (spawnSync(process.execPath, ["script/install.js"], { cwd, env, stdio: ["ignore", 2, 2] }).status !== 0) {
+    console.error("The CUDA libraries could not be downloaded. They come from NuGet, and not from npm.");
+    process.exitCode = 1;
+  }
+}

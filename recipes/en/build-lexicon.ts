@@ -1,8 +1,9 @@
 // Builds the built-in model's lexicon: word traits from the lists, and GloVe vectors in eight bits.
-import { mkdir, writeFile } from "node:fs/promises";
+
 import { join } from "node:path";
 import { fold } from "../../src/core/tokens.js";
 import { floats, ints } from "../../src/engine/tensor.js";
+import { writeWhole } from "../../src/formats/staged.js";
 import { Lexicon, TRAITS, type Trait } from "../../src/models/lexicon.js";
 import { byRank, quantise } from "../../src/models/vectors.js";
 import { ownList, projectPath, publicList, publicTable, readLines } from "./sources.js";
@@ -73,12 +74,11 @@ chosen.forEach(({ line }, row) => {
 });
 
 const folder = projectPath("models/en");
-await mkdir(folder, { recursive: true });
 const lexicon = new Lexicon(words, {
   traits: { data: traits, shape: [words.length, TRAITS.length] },
   vectors: { data: vectors, shape: [chosen.length, width] },
   rows,
   scales,
 });
-for (const [name, content] of lexicon.encode()) await writeFile(join(folder, name), content);
+for (const [name, content] of lexicon.encode()) await writeWhole(join(folder, name), content);
 console.log(`${words.length} words, ${chosen.length} with vectors, in ${folder}`);

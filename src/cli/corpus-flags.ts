@@ -1,6 +1,7 @@
 // The flags that train, eval and curve share.
 import { type Command, Option } from "commander";
 import { PRESETS } from "../learn/recipe.js";
+import { deviceOption } from "./model-flags.js";
 
 export interface ResultFlags {
   readonly json?: boolean;
@@ -19,11 +20,15 @@ export function withCorpusFlags(command: Command): Command {
 export function withRecipeFlags(command: Command): Command {
   return command
     .optionsGroup("Recipe:")
-    .option("--from <model>", "a model's folder to fine-tune, or scratch (default: the built-in tagger)")
+    .option(
+      "--from <model>",
+      "a model's folder or Hugging Face id to fine-tune, or scratch (default: the built-in tagger)",
+    )
     .addOption(
       new Option("--preset <name>", "paper has the settings of Yang et al., and starts from scratch").choices(PRESETS),
     )
     .option("--vectors <file>", "fastText or GloVe word vectors, for training from scratch")
     .option("--epochs <n>", "the most passes over the notes (default: by the corpus's size)", Number)
-    .option("--rate <r>", "the learning rate (default: by the recipe)", Number);
+    .option("--rate <r>", "the learning rate (default: by the recipe)", Number)
+    .addOption(deviceOption());
 }

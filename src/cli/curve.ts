@@ -6,7 +6,7 @@ import { curveTable } from "../report/scores.js";
 import { type ResultFlags, withCorpusFlags, withRecipeFlags } from "./corpus-flags.js";
 import { commaSeparated } from "./file-command.js";
 import { PART_IS_DONE, withJobFlags } from "./job-flags.js";
-import { columns, countingBar, print, say, warn } from "./terminal.js";
+import { columns, countingBar, downloadBar, print, say, warn } from "./terminal.js";
 
 export function addCurve(program: Command): void {
   const command = program
@@ -25,6 +25,7 @@ export function addCurve(program: Command): void {
     async (corpus: string[], flags: CurveOptions & ResultFlags) => {
       const study = await learningCurve({
         ...flags,
+        onDownload: downloadBar(),
         corpus,
         onWarning: warn,
         onProgress: flags.quiet ? undefined : countingBar("run"),

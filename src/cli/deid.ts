@@ -4,6 +4,7 @@ import { type DeidOptions, deidentifyFiles } from "../index.js";
 import { MODES } from "../replace/policy.js";
 import { commaSeparated, runFileCommand } from "./file-command.js";
 import { describeRun, readTermLists, type TaggingFlags, withTaggingFlags } from "./tagging-flags.js";
+import { downloadBar } from "./terminal.js";
 
 type Flags = TaggingFlags & Omit<DeidOptions, "inputs" | "allow" | "deny"> & { readonly dateColumn?: string[] };
 
@@ -34,7 +35,13 @@ export function addDeid(program: Command): void {
       paths,
       flags,
       async (options) =>
-        deidentifyFiles({ ...flags, ...options, ...(await readTermLists(flags)), dateColumns: flags.dateColumn }),
+        deidentifyFiles({
+          ...flags,
+          onDownload: downloadBar(),
+          ...options,
+          ...(await readTermLists(flags)),
+          dateColumns: flags.dateColumn,
+        }),
       (summary) => describeRun(summary, "replaced", flags),
     ),
   );

@@ -3,6 +3,7 @@ import { SPAN_FORMATS } from "../formats/source.js";
 import { detectFiles } from "../index.js";
 import { runFileCommand } from "./file-command.js";
 import { describeRun, readTermLists, type TaggingFlags, withTaggingFlags } from "./tagging-flags.js";
+import { downloadBar } from "./terminal.js";
 
 export function addDetect(program: Command): void {
   const command = program
@@ -19,7 +20,8 @@ export function addDetect(program: Command): void {
     runFileCommand(
       paths,
       flags,
-      async (options) => detectFiles({ ...flags, ...options, ...(await readTermLists(flags)) }),
+      async (options) =>
+        detectFiles({ ...flags, onDownload: downloadBar(), ...options, ...(await readTermLists(flags)) }),
       (summary) => [...describeRun(summary, "found", flags), "The output holds the original text: keep it private."],
     ),
   );

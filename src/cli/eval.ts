@@ -2,8 +2,8 @@ import type { Command } from "commander";
 import { type EvaluateOptions, evaluate } from "../index.js";
 import { describeNotes, scoreTables } from "../report/scores.js";
 import { type ResultFlags, withCorpusFlags } from "./corpus-flags.js";
-import { withModelFlags } from "./tagging-flags.js";
-import { columns, countingBar, print, say, warn } from "./terminal.js";
+import { withModelFlags } from "./model-flags.js";
+import { columns, countingBar, downloadBar, print, say, warn } from "./terminal.js";
 
 export function addEval(program: Command): void {
   const command = program
@@ -17,6 +17,7 @@ export function addEval(program: Command): void {
   withModelFlags(withCorpusFlags(command)).action(async (corpus: string[], flags: EvaluateOptions & ResultFlags) => {
     const evaluation = await evaluate({
       ...flags,
+      onDownload: downloadBar(),
       corpus,
       onWarning: warn,
       onProgress: flags.quiet ? undefined : countingBar("note"),

@@ -14,6 +14,7 @@ export interface ReportFlags {
   readonly quiet?: boolean;
 }
 
+export const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 export const commaSeparated = (value: string, earlier: string[] = []): string[] => [
   ...earlier,
   ...value

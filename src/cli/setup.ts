@@ -8,13 +8,14 @@ export function addSetup(program: Command): void {
   program
     .command("setup")
     .description("install ONNX Runtime, if npm was told not to run install scripts")
-    .action(async () => {
+    .option("--cuda", "also download its CUDA libraries, which needs the internet")
+    .action(async ({ cuda = false }: { cuda?: boolean }) => {
       const installer = fileURLToPath(new URL("../../runtime/install.js", import.meta.url));
-      if (spawnSync(process.execPath, [installer], { stdio: "inherit" }).status !== 0) {
+      if (spawnSync(process.execPath, [installer, ...(cuda ? ["--cuda"] : [])], { stdio: "inherit" }).status !== 0) {
         process.exitCode = Exit.Failed;
         return;
       }
-      await createDeidentifier();
+      await createDeidentifier({ device: cuda ? "cuda" : "cpu" });
       say("chartveil is ready.");
     });
 }

@@ -6,27 +6,14 @@ import { DATE_ORDERS } from "../core/written-date.js";
 import { termProblem } from "../detect/term-lists.js";
 import { type ListedTerm, readTermList } from "../formats/term-list.js";
 import type { DetectionOptions, FileOptions, Summary } from "../index.js";
-import { type ReportFlags, totals, withInputFlags, withReportFlags } from "./file-command.js";
+import { type ReportFlags, repeatable, totals, withInputFlags, withReportFlags } from "./file-command.js";
 import { PART_IS_DONE, withJobFlags } from "./job-flags.js";
+import { withModelFlags } from "./model-flags.js";
 
 export interface TaggingFlags extends Omit<FileOptions, "inputs" | "allow" | "deny">, ReportFlags {
   readonly allow?: string[];
   readonly deny?: string[];
   readonly manifest?: string | false;
-}
-
-const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-export function withModelFlags(command: Command): Command {
-  return command
-    .optionsGroup("Detection:")
-    .option("--model <folder>", "a tagger to use in place of the built-in one")
-    .option("--no-rules", "use the tagger alone")
-    .option(
-      "--sensitivity <s>",
-      "from 0 to 1: more finds more, with more false alarms (default: the model's; 0.8 built in)",
-      Number,
-    );
 }
 
 export function withTaggingFlags(command: Command): Command {

@@ -1,5 +1,6 @@
 import { counted } from "../core/words.js";
 import type { Progress } from "../index.js";
+import type { OnDownload } from "../models/hub.js";
 
 export enum Exit {
   Done = 0,
@@ -89,4 +90,10 @@ export function progressBar(): (progress: Progress) => void {
 export function countingBar(noun: string): (done: number, of: number) => void {
   const draw = openBar();
   return (done, of) => draw(() => `${done.toLocaleString("en")} of ${counted(of, noun)}`, done / of);
+}
+
+export function downloadBar(): OnDownload {
+  const draw = openBar();
+  return ({ file, bytes, totalBytes }) =>
+    draw(() => `${file}, ${Math.round(bytes / 1e6)} MB`, totalBytes ? bytes / totalBytes : 0);
 }

@@ -4,7 +4,7 @@ import { type EpochReport, type Trained, type TrainOptions, trainModel } from ".
 import { estimate } from "../report/scores.js";
 import { type ResultFlags, withCorpusFlags, withRecipeFlags } from "./corpus-flags.js";
 import { withResumeFlags } from "./job-flags.js";
-import { duration, print, say, warn } from "./terminal.js";
+import { downloadBar, duration, print, say, warn } from "./terminal.js";
 
 function reportEpoch({ epoch, epochs, loss, f1, tokens, seconds }: EpochReport): void {
   const score = f1 === undefined ? "" : `, F1 ${f1.toFixed(4)}`;
@@ -35,6 +35,7 @@ export function addTrain(program: Command): void {
     async (corpus: string[], flags: TrainOptions & ResultFlags) => {
       const trained = await trainModel({
         ...flags,
+        onDownload: downloadBar(),
         corpus,
         onWarning: warn,
         onEpoch: flags.quiet ? undefined : reportEpoch,

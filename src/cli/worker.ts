@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { counted } from "../core/words.js";
 import { runWorker, type WorkerOptions } from "../index.js";
-import { STOP_SIGNALS, say, warn } from "./terminal.js";
+import { repeatable } from "./file-command.js";
+import { deviceOption } from "./model-flags.js";
+import { downloadBar, STOP_SIGNALS, say, warn } from "./terminal.js";
 
 export function addWorker(program: Command): void {
   program
@@ -9,13 +11,20 @@ export function addWorker(program: Command): void {
     .description("run shards from a queue until stopped")
     .requiredOption("--queue <url>", "the Redis that the job uses, as redis://host:6379")
     .option("--key-file <file>", "the job's key")
-    .option("--model <folder>", "the job's tagger, if it is not the built-in one")
+    .option("--model <model>", "the job's tagger, if it is not the built-in one", repeatable)
+    .addOption(deviceOption())
     .option("--workers <n>", "threads to use (default: one for each core)", Number)
     .action(async (flags: WorkerOptions) => {
       const stop = new AbortController();
       for (const signal of STOP_SIGNALS) process.once(signal, () => stop.abort());
       const onReady = (): void => say("Waiting for shards. Ctrl-C stops after those in hand.");
-      const { shards } = await runWorker({ ...flags, signal: stop.signal, onReady, onWarning: warn });
+      const { shards } = await runWorker({
+        ...flags,
+        onDownload: downloadBar(),
+        signal: stop.signal,
+        onReady,
+        onWarning: warn,
+      });
       say(`Stopped after ${counted(shards, "shard")}.`);
     });
 }

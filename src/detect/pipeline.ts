@@ -1,10 +1,12 @@
-import { fileURLToPath } from "node:url";
+import { availableParallelism } from "node:os";
 import { UsageError } from "../core/errors.js";
 import { type Detector, type Finding, LABELS } from "../core/note.js";
 import type { Patient } from "../core/patient.js";
 import { toPlain } from "../core/plain.js";
-import { loadModel, readSettings } from "../models/lstm-crf/folder.js";
-import { Tagger } from "../models/lstm-crf/tagger.js";
+import { checkHardware, type Hardware } from "../engine/runtime.js";
+import type { OnDownload } from "../models/hub.js";
+import { loadModel } from "../models/lstm-crf/folder.js";
+import { BUILT_IN_MODEL, isTransformer, labelsOfModel, locateModels, openTagger } from "../models/open.js";
 import { English } from "./english.js";
 import { findKnown } from "./known.js";
 import { withoutLookAlikes } from "./look-alikes.js";
@@ -16,9 +18,10 @@ import { RULES } from "./rules/all.js";
 import { applyRules } from "./rules/rule.js";
 import { type DeniedTerm, TermLists } from "./term-lists.js";
 
-export interface DetectionOptions {
-  /** A model folder. The default is the built-in English tagger. */
-  readonly model?: string;
+export interface DetectionOptions extends Pick<Hardware, "precision" | "device"> {
+  /** A folder, a Hugging Face id, or `builtin`, the default. Of several, the union is taken. */
+  readonly model?: string | readonly string[];
+  readonly onDownload?: OnDownload;
   /** `false` leaves the tagger on its own, with no patterns and no search for repeats. */
   readonly rules?: boolean;
   /**
@@ -37,8 +40,6 @@ export interface NoteDetector extends Detector {
   detect(texts: readonly string[], known?: readonly (readonly Patient[] | undefined)[]): Promise<Finding[][]>;
 }
 
-export const BUILT_IN_MODEL = fileURLToPath(new URL("../../models/en", import.meta.url));
-
 /** At 0 every token would be tagged. */
 const LEAST_THRESHOLD = 1e-4;
 
@@ -48,19 +49,26 @@ const LEAST_THRESHOLD = 1e-4;
  */
 export async function createDetector(
   options: DetectionOptions = {},
-  { acrossLines = false } = {},
+  { acrossLines = false, threads = availableParallelism() } = {},
 ): Promise<NoteDetector> {
-  const { model, rules = true, sensitivity, allow = [], deny = [] } = options;
+  const { rules = true, sensitivity, precision, device, allow = [], deny = [] } = options;
   if (sensitivity !== undefined && !(sensitivity >= 0 && sensitivity <= 1))
     throw new UsageError("The sensitivity must be a number from 0 to 1, such as 0.95.");
   const lists = new TermLists(allow, deny);
-  const chosen = await loadModel(model ?? BUILT_IN_MODEL);
+  checkHardware(options);
+  const folders = await locateModels(options.model, options.onDownload);
+  if (precision === "int8" && !folders.some(isTransformer))
+    throw new UsageError("int8 is for Hugging Face models, and this tagger is not one. Drop --precision.");
   const threshold =
-    sensitivity === undefined ? chosen.threshold : Math.max(LEAST_THRESHOLD, Number((1 - sensitivity).toFixed(6)));
-  const tagger = await Tagger.create({ ...chosen, threshold });
-  const isForeign = !chosen.labels.some((label) => LABELS.some((ours) => ours === label));
+    sensitivity === undefined ? undefined : Math.max(LEAST_THRESHOLD, Number((1 - sensitivity).toFixed(6)));
+  const opened = await Promise.all(
+    folders.map((folder) => openTagger(folder, { precision, device, threads }, threshold)),
+  );
+  const isForeign = !(await Promise.all(folders.map(labelsOfModel)))
+    .flat()
+    .some((label) => LABELS.some((ours) => ours === label));
   const { lexicon, words: chartWords } =
-    rules && model && model !== BUILT_IN_MODEL ? await loadModel(BUILT_IN_MODEL) : chosen;
+    opened[folders.indexOf(BUILT_IN_MODEL)]?.lstm ?? (await loadModel(BUILT_IN_MODEL));
   const english = new English(lexicon, chartWords);
 
   function withRules(
@@ -80,7 +88,8 @@ export async function createDetector(
   return {
     async detect(texts, known = []) {
       const plain = texts.map(toPlain);
-      const tagged = await tagger.detect(plain.map(({ text }) => text));
+      const each = await Promise.all(opened.map(({ tagger }) => tagger.detect(plain.map(({ text }) => text))));
+      const tagged = plain.map((_, i) => merge(each.flatMap((found) => found[i])));
       return plain.map(({ text, restore }, i) => {
         const words = findWords(text);
         const listed = known[i]?.flatMap((patient) => findKnown(text, words, patient)) ?? [];
@@ -96,7 +105,8 @@ export async function createDetector(
 }
 
 /** Every label that such a detector could give. */
-export async function labelsOf({ model = BUILT_IN_MODEL, deny = [] }: DetectionOptions): Promise<string[]> {
+export async function labelsOf({ model, deny = [] }: DetectionOptions): Promise<string[]> {
+  const own = await Promise.all((await locateModels(model)).map(labelsOfModel));
   const denied = deny.flatMap((term) => (typeof term === "string" ? [] : [term.label]));
-  return [...new Set([...LABELS, ...(await readSettings(model)).labels, ...denied])];
+  return [...new Set([...LABELS, ...own.flat(), ...denied])];
 }

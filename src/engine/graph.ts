@@ -25,6 +25,9 @@ export class Graph {
   readonly #constants = new Map<string, Tensor>();
   readonly #tape: { output: Value; inputs: Value[]; backward: Backward }[] = [];
 
+  /** In the place of an optional input that is not given. */
+  readonly absent: Value = { graph: this, name: "" };
+
   /** Outside training, ops may pick fused kernels that have no gradient. */
   constructor(readonly training: boolean) {}
 

@@ -9,10 +9,11 @@ export interface Port {
   readonly rank?: number;
 }
 
-/** A number is an integer; no op that we use has a real-valued attribute. */
-export type Attribute = number | string | number[] | GraphProto;
+/** A number is an integer. A real one comes as an array of one. */
+export type Attribute = number | Float32Array | string | number[] | GraphProto;
 
 export interface NodeProto {
+  /** One of ONNX Runtime's own starts with "com.microsoft.". */
   readonly op: string;
   readonly inputs: readonly string[];
   readonly outputs: readonly string[];
@@ -29,47 +30,56 @@ export interface GraphProto {
 const IR_VERSION = 8;
 const OPSET = 18;
 const DATA_TYPES: Readonly<Record<ElementType, number>> = { float32: 1, uint8: 2, int8: 3, int32: 6, int64: 7 };
-const ATTRIBUTE_TYPES = { int: 2, string: 3, graph: 5, ints: 7 } as const;
+const ATTRIBUTE_TYPES = { float: 1, int: 2, string: 3, graph: 5, ints: 7 } as const;
 
-type Field = readonly [number: number, value: number | string | Uint8Array];
+const RUNTIME_DOMAIN = "com.microsoft";
 
-function message(...fields: Field[]): Uint8Array {
-  const writer = new BinaryWriter();
-  for (const [number, value] of fields) {
-    if (typeof value === "number") writer.tag(number, WireType.Varint).int64(value);
-    else if (typeof value === "string") writer.tag(number, WireType.LengthDelimited).string(value);
-    else writer.tag(number, WireType.LengthDelimited).bytes(value);
-  }
-  return writer.finish();
+/** In parts, which are joined once at the end: a message may hold a gigabyte of weights, three levels down. */
+type Message = Uint8Array[];
+type Field = readonly [number: number, value: number | string | Float32Array | Message];
+
+function message(...fields: Field[]): Message {
+  return fields.flatMap(([number, value]) => {
+    const writer = new BinaryWriter();
+    if (typeof value === "number") return writer.tag(number, WireType.Varint).int64(value).finish();
+    if (typeof value === "string") return writer.tag(number, WireType.LengthDelimited).string(value).finish();
+    if (value instanceof Float32Array) return writer.tag(number, WireType.Bit32).float(value[0]).finish();
+    const length = value.reduce((sum, part) => sum + part.length, 0);
+    return [writer.tag(number, WireType.LengthDelimited).uint32(length).finish(), ...value];
+  });
 }
 
 function repeated(number: number, values: readonly Field[1][]): Field[] {
   return values.map((value) => [number, value]);
 }
 
-function port({ name, type, rank }: Port): Uint8Array {
+function port({ name, type, rank }: Port): Message {
   const anyLengths = repeated(1, Array(rank ?? 0).fill(message()));
   const shape: Field[] = rank === undefined ? [] : [[2, message(...anyLengths)]];
   return message([1, name], [2, message([1, message([1, DATA_TYPES[type]], ...shape)])]);
 }
 
-function constant([name, tensor]: [string, Tensor]): Uint8Array {
-  return message(...repeated(1, tensor.shape), [2, DATA_TYPES[elementType(tensor)]], [8, name], [9, bytesOf(tensor)]);
+function constant([name, tensor]: [string, Tensor]): Message {
+  return message(...repeated(1, tensor.shape), [2, DATA_TYPES[elementType(tensor)]], [8, name], [9, [bytesOf(tensor)]]);
 }
 
-function attribute([name, value]: [string, Attribute]): Uint8Array {
+function attribute([name, value]: [string, Attribute]): Message {
   if (typeof value === "number") return message([1, name], [3, value], [20, ATTRIBUTE_TYPES.int]);
   if (typeof value === "string") return message([1, name], [4, value], [20, ATTRIBUTE_TYPES.string]);
+  if (value instanceof Float32Array) return message([1, name], [2, value], [20, ATTRIBUTE_TYPES.float]);
   if (Array.isArray(value)) return message([1, name], ...repeated(8, value), [20, ATTRIBUTE_TYPES.ints]);
   return message([1, name], [6, graph(value)], [20, ATTRIBUTE_TYPES.graph]);
 }
 
-function node({ op, inputs, outputs, attributes }: NodeProto): Uint8Array {
+function node({ op, inputs, outputs, attributes }: NodeProto): Message {
   const encoded = Object.entries(attributes).map(attribute);
-  return message(...repeated(1, inputs), ...repeated(2, outputs), [4, op], ...repeated(5, encoded));
+  const [domain, name] = op.startsWith(RUNTIME_DOMAIN)
+    ? [RUNTIME_DOMAIN, op.slice(RUNTIME_DOMAIN.length + 1)]
+    : ["", op];
+  return message(...repeated(1, inputs), ...repeated(2, outputs), [4, name], ...repeated(5, encoded), [7, domain]);
 }
 
-function graph({ nodes, inputs, outputs, constants }: GraphProto): Uint8Array {
+function graph({ nodes, inputs, outputs, constants }: GraphProto): Message {
   return message(
     ...repeated(1, nodes.map(node)),
     [2, "graph"],
@@ -80,5 +90,6 @@ function graph({ nodes, inputs, outputs, constants }: GraphProto): Uint8Array {
 }
 
 export function encodeModel(main: GraphProto): Uint8Array {
-  return message([1, IR_VERSION], [7, graph(main)], [8, message([1, ""], [2, OPSET])]);
+  const opsets = repeated(8, [message([1, ""], [2, OPSET]), message([1, RUNTIME_DOMAIN], [2, 1])]);
+  return Buffer.concat(message([1, IR_VERSION], [7, graph(main)], ...opsets));
 }

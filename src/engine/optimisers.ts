@@ -1,6 +1,8 @@
 // Each optimiser changes one array of weights in place. An update starts at an offset, so that an embedding pays
 // only for the rows that it used.
 
+import type { Floats } from "./tensor.js";
+
 export interface StepSettings {
   /** Counted from 1. */
   readonly step: number;
@@ -17,12 +19,21 @@ export interface Optimiser {
   update(gradient: Float32Array, settings: StepSettings, offset?: number): void;
 }
 
+/** The optimisers' states as named tensors. They are live. */
+export function stateOf(optimisers: Readonly<Record<string, Optimiser>>): Record<string, Floats> {
+  return Object.fromEntries(
+    Object.entries(optimisers).flatMap(([name, { state }]) =>
+      state.map((data, i) => [`${name}.${i}`, { data, shape: [data.length] }]),
+    ),
+  );
+}
+
 const BETA1 = 0.9;
 const BETA2 = 0.99;
 const EPSILON = 1e-8;
 
 /** Weights decay towards `anchor`, or else towards zero. */
-export function adam(weights: Float32Array, anchor: Float32Array = new Float32Array(weights.length)): Optimiser {
+export function adam(weights: Float32Array, anchor?: Float32Array): Optimiser {
   const [mean, variance] = [new Float32Array(weights.length), new Float32Array(weights.length)];
   return {
     state: [mean, variance],
@@ -36,7 +47,8 @@ export function adam(weights: Float32Array, anchor: Float32Array = new Float32Ar
         const v = BETA2 * variance[at] + (1 - BETA2) * g * g;
         mean[at] = m;
         variance[at] = v;
-        weights[at] -= pull * (weights[at] - anchor[at]) + (stride * m) / (Math.sqrt(v * unbias) + EPSILON);
+        weights[at] -=
+          pull * (anchor ? weights[at] - anchor[at] : weights[at]) + (stride * m) / (Math.sqrt(v * unbias) + EPSILON);
       }
     },
   };

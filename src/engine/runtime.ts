@@ -1,19 +1,22 @@
+import { spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
 import type * as Ort from "onnxruntime-common";
-import { ChartveilError, errorCode } from "../core/errors.js";
-import type { Value } from "./graph.js";
+import { ChartveilError, errorCode, UsageError } from "../core/errors.js";
+import { Graph, type Value } from "./graph.js";
 import { encodeModel } from "./onnx.js";
 import { elementType, type Floats, mapValues, type Tensor } from "./tensor.js";
 
 // Set on import, which happens on the main thread first: a worker's environment is only a copy.
 process.env.ORT_DISABLE_TELEMETRY = "1";
 
+const require = createRequire(import.meta.url);
+const RUNTIME = "../../runtime/node_modules/onnxruntime-node";
 const ERRORS_ONLY = 3;
 
 /** onnxruntime-node lives in a package of its own; runtime/install.js says why. */
 function loadRuntime(): typeof Ort {
   try {
-    return createRequire(import.meta.url)("../../runtime/node_modules/onnxruntime-node") as typeof Ort;
+    return require(RUNTIME) as typeof Ort;
   } catch (cause) {
     throw new ChartveilError(
       `ONNX Runtime did not load (${errorCode(cause) ?? "no code"}), most likely because install scripts were ` +
@@ -26,11 +29,58 @@ function loadRuntime(): typeof Ort {
 /** A compiled graph: named tensors in, named tensors out. */
 export type Program = (inputs: Readonly<Record<string, Tensor>>) => Promise<Record<string, Floats>>;
 
+export const PRECISIONS = ["fp32", "int8"] as const;
+export const DEVICES = ["cpu", "cuda", "webgpu"] as const;
+export type Device = (typeof DEVICES)[number];
+
+export interface Hardware {
+  /** `int8` is for Hugging Face models on the CPU. The default is `fp32`. */
+  readonly precision?: (typeof PRECISIONS)[number];
+  /** One that is not there is an error. The default is `cpu`. */
+  readonly device?: Device;
+  readonly threads?: number;
+}
+
+export function checkHardware({ precision = "fp32", device = "cpu" }: Hardware): void {
+  if (!PRECISIONS.includes(precision)) throw new UsageError(`The precision must be one of: ${PRECISIONS.join(", ")}.`);
+  if (!DEVICES.includes(device)) throw new UsageError(`The device must be one of: ${DEVICES.join(", ")}.`);
+  // A GPU has no kernels for it, and would quietly hand the work to the CPU.
+  if (precision === "int8" && device !== "cpu")
+    throw new UsageError("int8 runs only on the CPU. Drop --precision or --device.");
+}
+
+const REMEDIES: Readonly<Record<Exclude<Device, "cpu">, string>> = {
+  cuda: "It needs Linux x64, an NVIDIA GPU with CUDA and cuDNN, and the libraries that `chartveil setup --cuda` downloads",
+  webgpu: "It needs a GPU with a Vulkan, Metal or Direct3D 12 driver",
+};
+
+const checkedDevices = new Set<Device>();
+
+/** It is tried in a process of its own, because WebGPU crashes the one in which it fails to start. */
+function requireDevice(device: Device): void {
+  if (device === "cpu" || checkedDevices.has(device)) return;
+  const graph = new Graph(false);
+  const input = encodeModel(graph.build([graph.op("Tanh", [graph.input("x", "float32", 1)])]));
+  const script = `require(process.argv[1]).InferenceSession.create(require("fs").readFileSync(0), { executionProviders: ["${device}"] }).then(() => console.log("there"))`;
+  if (
+    !String(
+      spawnSync(process.execPath, ["--input-type=commonjs", "-e", script, require.resolve(RUNTIME)], { input }).stdout,
+    ).includes("there")
+  )
+    throw new ChartveilError(`The device ${device} is not available. ${REMEDIES[device]}. Or use --device cpu.`);
+  checkedDevices.add(device);
+}
+
 /** Compiles the graph that computes `outputs`. Running it blocks the thread. */
-export async function compile(outputs: Readonly<Record<string, Value>>, threads = 1): Promise<Program> {
+export async function compile(
+  outputs: Readonly<Record<string, Value>>,
+  { device = "cpu", threads = 1 }: Hardware = {},
+): Promise<Program> {
   const ort = loadRuntime();
+  requireDevice(device);
   const values = Object.values(outputs);
   const session = await ort.InferenceSession.create(encodeModel(values[0].graph.build(values)), {
+    executionProviders: [device],
     intraOpNumThreads: threads,
     interOpNumThreads: 1,
     // Memory patterns are kept for each input shape, and ours hardly repeat.

@@ -2,7 +2,7 @@
 import { mkdir, readdir, realpath, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { onFile } from "../core/errors.js";
-import { openFile, PRIVATE_FILE, removeStaged, type Sink, stagingPath } from "./staged.js";
+import { type Content, fillSink, openFile, PRIVATE_FILE, removeStaged, type Sink, stagingPath } from "./staged.js";
 
 export const PRIVATE_FOLDER = 0o700;
 
@@ -41,9 +41,13 @@ export async function stageFolder(folder: string, isPrivate = false): Promise<St
 
 /**
  * Writes a private folder whose files belong together, in place of an earlier one. At every moment the name
- * holds all of the old files, all of the new, or nothing. Files of other names are carried over.
+ * holds all of the old files, all of the new, or nothing. Other files are carried over, unless they are `stale`.
  */
-export async function replaceFolder(folder: string, files: ReadonlyMap<string, string | Uint8Array>): Promise<void> {
+export async function replaceFolder(
+  folder: string,
+  files: ReadonlyMap<string, Content>,
+  stale: (name: string) => boolean = () => false,
+): Promise<void> {
   const target = await realpath(folder).catch(() => resolve(folder));
   const staging = stagingPath(dirname(target), basename(target));
   // Not a staging path: it must outlive a kill between the two renames.
@@ -53,12 +57,13 @@ export async function replaceFolder(folder: string, files: ReadonlyMap<string, s
     await mkdir(staging, { mode: PRIVATE_FOLDER });
     for (const [name, content] of files) {
       const sink = await openFile(join(staging, name), join(folder, name), PRIVATE_FILE, true);
-      await sink.write(content).then(sink.commit);
+      await fillSink(sink, content);
     }
     const old = await readdir(target).catch(() => undefined);
     if (old) await rename(target, earlier);
     await rename(staging, target);
-    for (const name of old ?? []) if (!files.has(name)) await rename(join(earlier, name), join(target, name));
+    for (const name of old ?? [])
+      if (!files.has(name) && !stale(name)) await rename(join(earlier, name), join(target, name));
     await rm(earlier, { recursive: true, force: true });
   }).finally(() => removeStaged(staging));
 }

@@ -96,13 +96,19 @@ export function openStandardOutput(): Sink {
   return { write: (text) => onFile("standard output", () => write(text)), commit: done, discard: done };
 }
 
-export async function writeWhole(path: string, data: string | Uint8Array, mode?: number): Promise<void> {
-  const sink = await openStaged(path, mode);
+/** All of a file. A large one comes in parts. */
+export type Content = string | Uint8Array | readonly Uint8Array[];
+
+export async function fillSink(sink: Sink, content: Content): Promise<void> {
   try {
-    await sink.write(data);
+    for (const part of [content].flat()) await sink.write(part);
     await sink.commit();
   } catch (error) {
     await sink.discard();
     throw error;
   }
+}
+
+export async function writeWhole(path: string, content: Content, mode?: number): Promise<void> {
+  await fillSink(await openStaged(path, mode), content);
 }

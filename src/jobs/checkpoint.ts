@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ChartveilError } from "../core/errors.js";
-import { encodeSafetensors, readSafetensors } from "../engine/safetensors.js";
 import { bytesOf } from "../engine/tensor.js";
+import { encodeSafetensors, readSafetensors } from "../engine/weights/safetensors.js";
 import { PRIVATE_FILE, writeWhole } from "../formats/staged.js";
 import type { Checkpoint } from "../learn/fit.js";
 import type { JobFolder } from "./folder.js";

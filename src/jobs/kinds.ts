@@ -1,4 +1,5 @@
 // The kinds of job that a thread or a worker can take on.
+import type { Hardware } from "../engine/runtime.js";
 import type { Key } from "../replace/key.js";
 import type { CurveSettings } from "./curve/task.js";
 import type { TaskSettings } from "./notes/task.js";
@@ -8,8 +9,9 @@ export type Work =
   | { readonly kind: "curve"; readonly settings: CurveSettings };
 
 /** What each machine brings for itself. */
-export interface Resources {
-  readonly model?: string;
+export interface Resources extends Pick<Hardware, "device" | "threads"> {
+  /** Folders. */
+  readonly models: readonly string[];
   readonly key?: Key;
 }
 

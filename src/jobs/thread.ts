@@ -7,8 +7,8 @@ import type { Reply, ThreadData } from "./threads.js";
 let perform: ReturnType<typeof prepare> | undefined;
 
 export default async function run(task: never): Promise<Reply<unknown>> {
-  const { work, model, secret } = Piscina.workerData as ThreadData;
-  perform ??= prepare(work, { model, key: secret && new Key(secret) });
+  const { work, secret, ...resources } = Piscina.workerData as ThreadData;
+  perform ??= prepare(work, { ...resources, key: secret && new Key(secret) });
   try {
     return { result: await (await perform)(task) };
   } catch (error) {

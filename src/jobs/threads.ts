@@ -1,12 +1,12 @@
 import { availableParallelism } from "node:os";
 import type { Piscina } from "piscina";
 import { ChartveilError, UsageError } from "../core/errors.js";
+import { isTransformer } from "../models/open.js";
 import type { Resources, Work } from "./kinds.js";
 import { type Runner, tracked } from "./run-shards.js";
 
-export interface ThreadData {
+export interface ThreadData extends Omit<Resources, "key"> {
   readonly work: Work;
-  readonly model?: string;
   readonly secret?: Uint8Array;
 }
 
@@ -22,16 +22,22 @@ export function checkWorkers(workers: number = availableParallelism()): number {
 }
 
 /** Runs tasks on other threads, which start as they are needed. */
-export function onThreads<Task, Result>(work: Work, { model, key }: Resources, workers: number): Runner<Task, Result> {
+export function onThreads<Task, Result>(
+  work: Work,
+  { key, ...resources }: Resources,
+  workers: number,
+): Runner<Task, Result> {
+  // A transformer is too large to copy to every thread, and its products are large enough to share among them.
+  const count = resources.models.some(isTransformer) ? 1 : workers;
   const running = new Set<Promise<unknown>>();
   let pool: Promise<Piscina> | undefined;
 
   async function startPool(): Promise<Piscina> {
     const { Piscina } = await import("piscina");
-    const workerData: ThreadData = { work, model, secret: key?.reveal() };
+    const workerData: ThreadData = { ...resources, threads: workers / count, work, secret: key?.reveal() };
     const filename = new URL("./thread.js", import.meta.url).href;
     // A thread must outlive pauses in the input, as starting another means loading the model again.
-    return new Piscina({ filename, workerData, minThreads: 0, maxThreads: workers, idleTimeout: Infinity });
+    return new Piscina({ filename, workerData, minThreads: 0, maxThreads: count, idleTimeout: Infinity });
   }
 
   async function run(task: Task): Promise<Result> {
@@ -42,7 +48,7 @@ export function onThreads<Task, Result>(work: Work, { model, key }: Resources, w
   }
 
   return {
-    depth: workers * TASKS_EACH,
+    depth: count * TASKS_EACH,
     run: (task) => tracked(running, run(task)),
     async close() {
       // Stopping a thread in the middle of native code can bring the process down.

@@ -18,7 +18,11 @@ export interface TaggedWindow extends Window {
   readonly tags: Int16Array;
 }
 
-function tagTokens({ spans, optional = [] }: LabelledNote, tokens: Tokens, labels: readonly string[]): Int16Array {
+export function tagTokens(
+  { spans, optional = [] }: LabelledNote,
+  tokens: Tokens,
+  labels: readonly string[],
+): Int16Array {
   const tags = new Int16Array(tokens.starts.length).fill(OUTSIDE);
   const touched = ({ start, end }: Range): [number, number] => [
     countBelow(tokens.ends, start + 1),

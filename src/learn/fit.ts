@@ -1,8 +1,21 @@
 // The training loop: epochs, the best checkpoint, an early stop, and resuming.
 import type { Detector, LabelledNote } from "../core/note.js";
 import { type Floats, mapValues, type Tensor } from "../engine/tensor.js";
-import type { Learner } from "./learner.js";
 import { type Measure, type Rates, scoreNotes } from "./score.js";
+
+/** A model in training, as the training loop sees it. */
+export interface Trainable {
+  readonly epochs: number;
+  /** Training stops after this many epochs with no gain. */
+  readonly patience: number;
+  /** The live weights. Writing into them changes the model. */
+  readonly weights: Readonly<Record<string, Floats>>;
+  /** The optimiser's, just as live. */
+  readonly state: Readonly<Record<string, Floats>>;
+  runEpoch(epoch: number): Promise<{ tokens: number; loss: number }>;
+  /** Tags with the weights as they are now. */
+  tagger?(threshold?: number): Promise<Detector>;
+}
 
 export interface EpochReport {
   /** From 1. */
@@ -54,14 +67,14 @@ function copyInto(targets: Readonly<Record<string, Floats>>, sources: Readonly<R
 
 /** Leaves the learner with the weights of its best epoch. Of equals the later wins, so with no spans to judge by, the last. */
 export async function fit(
-  learner: Learner,
+  learner: Trainable,
   validation: readonly LabelledNote[],
   { resume, onCheckpoint, onEpoch }: FitOptions = {},
 ): Promise<Course> {
   const { epochs, patience, weights, state } = learner;
   const canJudge = validation.some(({ spans }) => spans.length > 0);
   const judge = async (): Promise<number | undefined> =>
-    canJudge ? (await scoreTagger(await learner.tagger(), validation, "strict")).f1 : undefined;
+    canJudge && learner.tagger ? (await scoreTagger(await learner.tagger(), validation, "strict")).f1 : undefined;
   const bestWeights = mapValues(weights, ({ data, shape }) => ({ data: data.slice(), shape }));
   const tensors = prefixed({ weights, state, best: bestWeights });
   if (resume) copyInto(tensors, resume.tensors);
@@ -89,7 +102,7 @@ const THRESHOLDS = [
 
 /** The highest threshold at which word-level recall reaches the target, or else comes nearest to it. */
 export async function thresholdForRecall(
-  learner: Learner,
+  learner: Required<Trainable>,
   validation: readonly LabelledNote[],
   target: number,
 ): Promise<Rates & { readonly threshold: number }> {

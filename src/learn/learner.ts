@@ -1,25 +1,33 @@
-import { coverage, type Detector, type LabelledNote } from "../core/note.js";
+import { coverage, type LabelledNote } from "../core/note.js";
 import { Random } from "../core/random.js";
-import type { Floats } from "../engine/tensor.js";
+import type { Content } from "../formats/staged.js";
+import { encodeModel, loadModel } from "../models/lstm-crf/folder.js";
 import type { Model } from "../models/lstm-crf/model.js";
 import { Tagger } from "../models/lstm-crf/tagger.js";
+import { isTransformer } from "../models/open.js";
+import type { Encoder } from "../models/transformer/folder.js";
 import { identifierSwapper } from "./augment.js";
-import { chooseRecipe, type Origin, type RecipeOptions } from "./recipe.js";
+import type { Trainable } from "./fit.js";
+import { checkBase, chooseRecipe, type Origin, type Preset, type RecipeOptions } from "./recipe.js";
 import { labelsIn } from "./start.js";
 import { Trainer } from "./trainer.js";
 
-/** A model in training, as the training loop sees it. */
-export interface Learner {
-  readonly epochs: number;
-  /** Training stops after this many epochs with no gain. */
-  readonly patience: number;
-  /** The live weights. Writing into them changes the model. */
-  readonly weights: Readonly<Record<string, Floats>>;
-  /** The optimiser's, just as live. */
-  readonly state: Readonly<Record<string, Floats>>;
-  runEpoch(epoch: number): Promise<{ tokens: number; loss: number }>;
-  /** Tags with the weights as they are now. */
-  tagger(threshold?: number): Promise<Detector>;
+/** A tagger in training. */
+export interface Learner extends Required<Trainable> {
+  readonly labels: readonly string[];
+  readonly threshold: number;
+  readonly rate: number;
+  /** The files of its folder. */
+  encode(threshold: number): Map<string, Content>;
+}
+
+/** A model of either kind to fine-tune. An encoder may have no head yet. */
+export async function loadBase(folder: string, preset: Preset): Promise<Model | Encoder> {
+  const base = await (isTransformer(folder)
+    ? (await import("../models/transformer/folder.js")).loadEncoder(folder, "tags", true)
+    : loadModel(folder));
+  checkBase(base, preset);
+  return base;
 }
 
 /** A corpus that never marks phones, say, must not teach the base that phones are harmless. */
@@ -38,15 +46,19 @@ async function leaveOpenWhatIsNeverMarked(notes: readonly LabelledNote[], base: 
 /** `notes` are in plain text. */
 export async function createLearner(
   notes: readonly LabelledNote[],
-  origin: Origin,
+  { base, vectors }: Omit<Origin, "base"> & { readonly base?: Model | Encoder },
   options: RecipeOptions,
-): Promise<Learner & { readonly model: Model; readonly rate: number }> {
-  const { model, settings, swapChance, patience } = chooseRecipe(notes, origin, options);
-  const taught = origin.base && settings.isAnchored ? await leaveOpenWhatIsNeverMarked(notes, origin.base) : notes;
+): Promise<Learner> {
+  if (base && "architecture" in base)
+    return (await import("./encoder/tagging.js")).createTaggingLearner(notes, base, options);
+  const { model, settings, swapChance, patience } = chooseRecipe(notes, { base, vectors }, options);
+  const taught = base && settings.isAnchored ? await leaveOpenWhatIsNeverMarked(notes, base) : notes;
   const draw = identifierSwapper(taught, swapChance);
-  const trainer = await Trainer.create(model, settings);
+  const trainer = await Trainer.create(model, settings, options.device);
   return {
-    model,
+    labels: model.labels,
+    threshold: model.threshold,
+    encode: (threshold) => encodeModel({ ...model, threshold }),
     rate: settings.rate,
     epochs: settings.epochs,
     patience,

@@ -3,8 +3,10 @@ import { UsageError } from "../core/errors.js";
 import type { LabelledNote } from "../core/note.js";
 import { Random } from "../core/random.js";
 import { tokenize } from "../core/tokens.js";
+import type { Hardware } from "../engine/runtime.js";
 import { Lexicon } from "../models/lexicon.js";
 import { createModel, type Model, type Sizes } from "../models/lstm-crf/model.js";
+import type { Encoder } from "../models/transformer/folder.js";
 import { extendModel, labelsIn } from "./start.js";
 import type { TrainingSettings } from "./trainer.js";
 import { collectVocabulary, wordsSeenOnce } from "./vocabulary.js";
@@ -12,7 +14,7 @@ import { collectVocabulary, wordsSeenOnce } from "./vocabulary.js";
 export const PRESETS = ["default", "paper"] as const;
 export type Preset = (typeof PRESETS)[number];
 
-export interface RecipeOptions {
+export interface RecipeOptions extends Pick<Hardware, "device" | "threads"> {
   readonly preset: Preset;
   readonly seed: number;
   readonly epochs?: number;
@@ -52,13 +54,12 @@ const MOST_LABELS = 200;
 const clamp = (value: number, least: number, most: number): number =>
   Math.min(most, Math.max(least, Math.round(value)));
 
-export function checkBase(base: Model, preset: Preset): void {
-  if (preset === "paper" && !base.plain)
+export function checkBase(base: Model | Encoder, preset: Preset): void {
+  if (preset === "paper" && !("plain" in base && base.plain))
     throw new UsageError("--preset paper can fine-tune only a model that it trained. Drop --from, or drop --preset.");
 }
 
 export function chooseRecipe(notes: readonly LabelledNote[], origin: Origin, options: RecipeOptions): Recipe {
-  if (origin.base) checkBase(origin.base, options.preset);
   const labels = labelsIn(notes);
   if (labels.length > MOST_LABELS)
     throw new UsageError(

@@ -2,15 +2,16 @@ import { ChartveilError } from "../core/errors.js";
 import type { LabelledNote } from "../core/note.js";
 import { Random } from "../core/random.js";
 import { Graph } from "../engine/graph.js";
-import { adam, norm, type Optimiser, sgd } from "../engine/optimisers.js";
-import { compile, type Program } from "../engine/runtime.js";
-import { addInto, type Floats, floats, mapValues, row, size } from "../engine/tensor.js";
+import { adam, norm, type Optimiser, sgd, stateOf } from "../engine/optimisers.js";
+import { compile, type Device, type Program } from "../engine/runtime.js";
+import { addInto, type Floats, floats, mapValues, row } from "../engine/tensor.js";
 import type { Model } from "../models/lstm-crf/model.js";
 import { buildLoss, dropoutWidths } from "../models/lstm-crf/network.js";
 import { OUTSIDE } from "../models/lstm-crf/tags.js";
 import { batchByLength, layOut } from "../models/lstm-crf/windows.js";
 import { UNKNOWN, WordReader, type WordSource } from "../models/lstm-crf/words.js";
 import { cutWindows, type TaggedWindow, targetInputs } from "./batches.js";
+import { DropoutMasks } from "./dropout.js";
 
 export interface TrainingSettings {
   /** `paper` is Yang et al.'s: SGD at a fixed rate on the summed loss, and dropout only on the input. */
@@ -42,14 +43,12 @@ const LONGEST_GRADIENT = 0.25;
 const PAPER_MOMENTUM = 0.9;
 const PAPER_CLIP = 5;
 const KEEP_ALL = { data: Float32Array.of(1), shape: [1, 1, 1] };
-const DROPOUT_POOL = 1 << 22;
 
 /** Trains a model's weights in place. An epoch's random choices depend only on the seed and its number. */
 export class Trainer {
   readonly #reader: WordReader;
   readonly #optimisers: Record<string, Optimiser>;
-  /** Masks are views into this at random places, which costs nothing to draw. */
-  readonly #dropoutPool: Float32Array;
+  readonly #masks: DropoutMasks;
   /** A tensor, so that it is saved with the rest. */
   readonly #step = floats(1);
   /** All that a checkpoint must hold besides the weights. It is live. */
@@ -66,23 +65,18 @@ export class Trainer {
         ? sgd(data, PAPER_MOMENTUM, PAPER_CLIP)
         : adam(data, settings.isAnchored ? data.slice() : undefined),
     );
-    const moments = Object.entries(this.#optimisers).flatMap(([name, { state }]) =>
-      state.map((data, i) => [`${name}.${i}`, { data, shape: [data.length] }]),
-    );
-    this.state = { step: this.#step, ...Object.fromEntries(moments) };
-    const random = new Random(settings.seed);
-    const kept = 1 - settings.dropout;
-    this.#dropoutPool = new Float32Array(DROPOUT_POOL).map(() => (random.chance(kept) ? 1 / kept : 0));
+    this.state = { step: this.#step, ...stateOf(this.#optimisers) };
+    this.#masks = new DropoutMasks(settings.dropout, new Random(settings.seed));
   }
 
-  static async create(model: Model, settings: TrainingSettings): Promise<Trainer> {
+  static async create(model: Model, settings: TrainingSettings, device?: Device): Promise<Trainer> {
     const graph = new Graph(true);
     const { words: _, pieces: __, ...dense } = model.weights;
     const weights = mapValues(dense, ({ shape }, name) => graph.input(name, "float32", shape.length));
     const vectors = graph.input("vectors", "float32", 2);
     const loss = buildLoss(graph, weights, model, vectors);
     const gradients = graph.gradients(loss, { ...weights, vectors });
-    return new Trainer(model, settings, await compile({ loss, ...gradients }));
+    return new Trainer(model, settings, await compile({ loss, ...gradients }, { device }));
   }
 
   /** One pass over `notes`, as epoch number `epoch` from 0. Returns the tokens seen and their mean loss. */
@@ -117,7 +111,7 @@ export class Trainer {
       ...this.#reader.inputs(sources),
       ...targetInputs(batch, steps, model),
       ...mapValues(dropoutWidths(model.sizes), (width, name) =>
-        isPaper && name === "stateDropout" ? KEEP_ALL : this.#dropoutMask([steps, batch.length, width], random),
+        isPaper && name === "stateDropout" ? KEEP_ALL : this.#masks.draw([steps, batch.length, width], random),
       ),
       lengths,
       wordIndexes,
@@ -155,11 +149,6 @@ export class Trainer {
           entry: draw < 0.5 ? -1 : source.entry,
         }
       : source;
-  }
-
-  #dropoutMask(shape: number[], random: Random): Floats {
-    const from = random.between(0, DROPOUT_POOL - size(shape));
-    return { data: this.#dropoutPool.subarray(from, from + size(shape)), shape };
   }
 }
 

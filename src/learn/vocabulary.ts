@@ -5,7 +5,7 @@ import type { ModelSettings } from "../models/lstm-crf/model.js";
 import { generalForm } from "../models/lstm-crf/words.js";
 import { readVectors } from "../models/vectors.js";
 
-function countAll(items: Iterable<string>): Map<string, number> {
+export function countAll(items: Iterable<string>): Map<string, number> {
   const counts = new Map<string, number>();
   for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
   return counts;

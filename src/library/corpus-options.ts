@@ -2,6 +2,8 @@
 import { realpath } from "node:fs/promises";
 import { resolve, sep } from "node:path";
 import { UsageError } from "../core/errors.js";
+import type { DetectionOptions } from "../detect/pipeline.js";
+import { checkHardware } from "../engine/runtime.js";
 import type { CorpusReading } from "../formats/corpus/corpus.js";
 import { type LabelMap, readLabelMap } from "../formats/corpus/label-map.js";
 import { PRESETS, type Preset } from "../learn/recipe.js";
@@ -16,8 +18,8 @@ export interface CorpusOptions {
   readonly onWarning?: (message: string) => void;
 }
 
-export interface RecipeChoices {
-  /** A model's folder, or `scratch`. The default is the built-in tagger. */
+export interface RecipeChoices extends Pick<DetectionOptions, "device" | "onDownload"> {
+  /** A model's folder, a Hugging Face id, or `scratch`. The default is the built-in tagger. */
   readonly from?: string;
   readonly preset?: Preset;
   /** A fastText or GloVe text file, for training from scratch. */
@@ -40,7 +42,8 @@ export function checkShare(value: number | undefined, name: string): void {
     throw new UsageError(`${name} must be above 0 and at most 1, such as 0.98.`);
 }
 
-export function checkRecipe({ preset = "default", epochs, rate = 1 }: RecipeChoices): void {
+export function checkRecipe({ preset = "default", epochs, rate = 1, device }: RecipeChoices): void {
+  checkHardware({ device });
   if (!PRESETS.includes(preset)) throw new UsageError(`The preset must be one of: ${PRESETS.join(", ")}.`);
   checkWhole(epochs, "The number of epochs", 1, MOST_EPOCHS);
   if (!(rate > 0)) throw new UsageError("The rate must be a number above 0, such as 0.002.");

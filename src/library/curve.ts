@@ -5,8 +5,8 @@ import type { CorpusNote } from "../core/note.js";
 import { Random } from "../core/random.js";
 import { VERSION } from "../core/version.js";
 import { counted } from "../core/words.js";
-import { BUILT_IN_MODEL } from "../detect/pipeline.js";
 import { type CorpusReading, readCorpus } from "../formats/corpus/corpus.js";
+import { fillSink } from "../formats/staged.js";
 import { stageFolder } from "../formats/staged-folder.js";
 import type { CurveSettings, CurveTask } from "../jobs/curve/task.js";
 import { inJob, type JobOptions, jobPath, openJob, startRunner } from "../jobs/job.js";
@@ -14,10 +14,10 @@ import { runShards } from "../jobs/run-shards.js";
 import { checkWorkers, onThreads } from "../jobs/threads.js";
 import { plainNote } from "../learn/augment.js";
 import { type CurveStudy, defaultSizes, drawCurve, type Run, STRATEGIES, type Strategy } from "../learn/curve.js";
-import { checkBase } from "../learn/recipe.js";
+import { loadBase } from "../learn/learner.js";
 import type { CountsByLabel } from "../learn/score.js";
 import { split, stratifiedOrder } from "../learn/split.js";
-import { fingerprintModel, loadModel } from "../models/lstm-crf/folder.js";
+import { BUILT_IN_MODEL, fingerprintModels, locateModel } from "../models/open.js";
 import {
   type CorpusOptions,
   checkRecipe,
@@ -96,16 +96,13 @@ function planTasks(
   seeds: readonly number[],
 ): CurveTask[] {
   const orders = seeds.map((seed) => stratifiedOrder(pool, new Random(seed, 1)).flat());
-  const trained = sizes
+  return sizes
     .toReversed()
     .flatMap((size) =>
       seeds.flatMap((seed, i) =>
         strategies.map((strategy) => ({ strategy, seed, training: orders[i].slice(0, size), test })),
       ),
     );
-  return strategies.includes("fine-tuned")
-    ? [...trained, { strategy: "fine-tuned", seed: 0, training: [], test }]
-    : trained;
 }
 
 /**
@@ -139,8 +136,11 @@ export async function learningCurve(options: CurveOptions): Promise<CurveStudy |
   if ((await stat(output).catch(() => undefined))?.isFile())
     throw new UsageError(`${output}: this is a file. Name a folder.`);
   if (vectors !== undefined) await onFile(vectors, () => stat(vectors));
-  const model = from === SCRATCH ? BUILT_IN_MODEL : from;
-  if (from !== SCRATCH) checkBase(await loadModel(model), preset);
+  const model = from === SCRATCH ? BUILT_IN_MODEL : await locateModel(from, options.onDownload);
+  // An encoder with no head has no score before it is trained.
+  const canTag =
+    from !== SCRATCH &&
+    (await loadBase(model, preset).then((base) => !("architecture" in base) || base.head === "tags"));
 
   const { pool, test } = await readSets(options, reading);
   const strategies = STRATEGIES.filter((strategy) => strategy === "scratch" || from !== SCRATCH);
@@ -151,17 +151,18 @@ export async function learningCurve(options: CurveOptions): Promise<CurveStudy |
     strategies,
     Array.from({ length: seeds }, (_, i) => seed + i),
   );
+  if (canTag) tasks.push({ strategy: "fine-tuned", seed: 0, training: [], test });
   const settings: CurveSettings = { preset, epochs, rate, vectors: vectors && resolve(vectors) };
   const run = { ...options, warn: reading.warn };
   const folder = await openJob(
     jobPath(run, output),
-    { kind: "curve", chartveil: VERSION, model: await fingerprintModel(model), settings },
+    { kind: "curve", chartveil: VERSION, model: await fingerprintModels([model]), settings },
     run,
   );
 
   return inJob(folder, options, async () => {
     const runner = await startRunner<CurveTask, CountsByLabel[]>(folder, run, () =>
-      onThreads({ kind: "curve", settings }, { model }, workers),
+      onThreads({ kind: "curve", settings }, { models: [model], device: options.device }, workers),
     );
     const runs: Run[] = [];
     onProgress?.(0, tasks.length);
@@ -207,7 +208,7 @@ async function writeReport(output: string, study: CurveStudy): Promise<void> {
   const folder = await stageFolder(output);
   for (const [name, content] of Object.entries(files)) {
     const sink = await folder.open(name);
-    await sink.write(content).then(sink.commit);
+    await fillSink(sink, content);
   }
   await folder.commit();
 }

@@ -3,6 +3,7 @@ import type { Finding } from "../core/note.js";
 import { type Patient, patientId } from "../core/patient.js";
 import { createDetector, type DetectionOptions, labelsOf } from "../detect/pipeline.js";
 import { LONGEST_NOTE, TOO_LONG } from "../formats/source.js";
+import { locateModels } from "../models/open.js";
 import { readKeyFile } from "../replace/key.js";
 import type { Mode } from "../replace/policy.js";
 import { type Deidentified, rewrite } from "../replace/rewrite.js";
@@ -31,8 +32,9 @@ export interface Deidentifier {
  * const { text } = await veil.deidentify("Seen by Dr. Oyelaran."); // "Seen by Dr. [NAME]."
  */
 export async function createDeidentifier(options: DetectionOptions & ReplaceOptions = {}): Promise<Deidentifier> {
-  const detector = await createDetector(options);
-  const settingsFor = await prepareReplacing(options, await labelsOf(options));
+  const located = { ...options, model: await locateModels(options.model, options.onDownload) };
+  const detector = await createDetector(located);
+  const settingsFor = await prepareReplacing(options, await labelsOf(located));
   const key = options.keyFile === undefined ? undefined : await readKeyFile(options.keyFile);
 
   async function detect(text: string, { known }: NoteOptions = {}): Promise<Finding[]> {

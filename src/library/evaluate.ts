@@ -10,7 +10,9 @@ import { type Evaluation, evaluateSpans } from "../learn/evaluation.js";
 import { errorsPage } from "../report/errors-page.js";
 import { type CorpusOptions, keepApart, prepareReading } from "./corpus-options.js";
 
-export interface EvaluateOptions extends CorpusOptions, Pick<DetectionOptions, "model" | "rules" | "sensitivity"> {
+export interface EvaluateOptions
+  extends CorpusOptions,
+    Pick<DetectionOptions, "model" | "rules" | "sensitivity" | "precision" | "device" | "onDownload"> {
   /** Spans to score in place of a model's, in any corpus format. They are matched to the gold notes by id. */
   readonly predictions?: string;
   /** A folder for `scores.json` and `private/errors.html`, or an .html file for that page alone. */
@@ -25,8 +27,11 @@ async function detectAll(
   options: EvaluateOptions,
   { labels }: CorpusReading,
 ): Promise<Span[][]> {
-  const { model, rules, sensitivity, onProgress } = options;
-  const detector = await createDetector({ model, rules, sensitivity }, { acrossLines: true });
+  const { model, rules, sensitivity, precision, device, onDownload, onProgress } = options;
+  const detector = await createDetector(
+    { model, rules, sensitivity, precision, device, onDownload },
+    { acrossLines: true },
+  );
   const relabel = (span: Span): Span[] => {
     const label = labels.has(span.label) ? labels.get(span.label) : span.label;
     return label && label !== OPTIONAL ? [{ ...span, label }] : [];

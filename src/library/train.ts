@@ -1,20 +1,19 @@
 import { createHash } from "node:crypto";
-import { readdir, stat } from "node:fs/promises";
-import { ChartveilError, errorCode, fileError, onFile, UsageError } from "../core/errors.js";
+import { stat } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { ChartveilError, onFile, UsageError } from "../core/errors.js";
 import type { CorpusNote } from "../core/note.js";
 import { VERSION } from "../core/version.js";
-import { BUILT_IN_MODEL } from "../detect/pipeline.js";
 import { readCorpus } from "../formats/corpus/corpus.js";
-import { replaceFolder } from "../formats/staged-folder.js";
 import { loadCheckpoint, saveCheckpoint } from "../jobs/checkpoint.js";
 import { inJob, type JobOptions, jobPath, openJob } from "../jobs/job.js";
 import { plainNote } from "../learn/augment.js";
 import { type Evaluation, evaluateSpans } from "../learn/evaluation.js";
 import { type EpochReport, fit, thresholdForRecall } from "../learn/fit.js";
-import { createLearner, type Learner } from "../learn/learner.js";
+import { createLearner, type Learner, loadBase } from "../learn/learner.js";
 import { splitForValidation } from "../learn/split.js";
 import { readVectorsFor } from "../learn/vocabulary.js";
-import { encodeModel, fingerprintModel, loadModel, SETTINGS_FILE } from "../models/lstm-crf/folder.js";
+import { BUILT_IN_MODEL, fingerprintModels, locateModel } from "../models/open.js";
 import { modelCard } from "../report/model-card.js";
 import {
   type CorpusOptions,
@@ -25,6 +24,7 @@ import {
   type RecipeChoices,
   SCRATCH,
 } from "./corpus-options.js";
+import { checkModelOutput, saveModel } from "./model-output.js";
 
 export interface TrainOptions extends CorpusOptions, RecipeChoices, Pick<JobOptions, "jobDir" | "restart"> {
   /** The model's folder. */
@@ -55,20 +55,11 @@ export interface Trained {
 /** With fewer identifiers than this to judge by, scores swing by whole points. */
 const FEW_SPANS = 100;
 
-function baseOf({ from, preset, vectors }: RecipeChoices): string | undefined {
+async function baseOf({ from, preset, vectors, onDownload }: RecipeChoices): Promise<string | undefined> {
   if (from === SCRATCH || (from === undefined && (preset === "paper" || vectors !== undefined))) return undefined;
   if (vectors !== undefined)
     throw new UsageError("A model keeps the vectors that it was trained with. Drop --vectors, or use --from scratch.");
-  return from ?? BUILT_IN_MODEL;
-}
-
-async function checkOutput(output: string): Promise<void> {
-  const names = await readdir(output).catch((error: unknown): string[] => {
-    if (errorCode(error) === "ENOENT") return [];
-    throw fileError(output, error);
-  });
-  if (names.length > 0 && !names.includes(SETTINGS_FILE))
-    throw new UsageError(`${output}: this folder holds something other than a model. Name a new folder.`);
+  return locateModel(from ?? BUILT_IN_MODEL, onDownload);
 }
 
 /**
@@ -83,10 +74,10 @@ export async function trainModel(options: TrainOptions): Promise<Trained> {
   checkRecipe(options);
   checkShare(targetRecall, "The target recall");
   const reading = await prepareReading(options);
-  const from = baseOf(options);
+  const from = await baseOf(options);
   await keepApart([output], [...corpus, from, BUILT_IN_MODEL]);
-  await checkOutput(output);
-  const base = from === undefined ? undefined : await loadModel(from);
+  await checkModelOutput(output);
+  const base = from === undefined ? undefined : await loadBase(from, preset);
   const notes = (await readCorpus(corpus, reading)).map(plainNote);
   const { kept, held } = splitForValidation(notes, seed);
   checkValidation(held, options, reading.warn);
@@ -94,10 +85,10 @@ export async function trainModel(options: TrainOptions): Promise<Trained> {
   const learner = await createLearner(
     kept,
     { base, vectors: await readVectorsFor(kept, vectors) },
-    { preset, seed, epochs, rate },
+    { preset, seed, epochs, rate, device: options.device, threads: availableParallelism() },
   );
   const run = { ...options, warn: reading.warn };
-  const model = from === undefined ? SCRATCH : await fingerprintModel(from);
+  const model = from === undefined ? SCRATCH : await fingerprintModels([from]);
   const input = createHash("sha256");
   for (const note of notes) input.update(JSON.stringify(note));
   const vectorBytes = vectors && (await onFile(vectors, () => stat(vectors))).size;
@@ -120,9 +111,7 @@ export async function trainModel(options: TrainOptions): Promise<Trained> {
         "No epoch did better on the validation notes than the model did as it came, so it is kept as it was.",
       );
     const threshold =
-      targetRecall === undefined
-        ? learner.model.threshold
-        : await meetRecall(learner, held, targetRecall, reading.warn);
+      targetRecall === undefined ? learner.threshold : await meetRecall(learner, held, targetRecall, reading.warn);
     const sensitivity = Number((1 - threshold).toFixed(4));
     const found = await (await learner.tagger(threshold)).detect(held.map(({ text }) => text));
     const validation = held.length > 0 ? evaluateSpans(held, found, seed) : undefined;
@@ -131,17 +120,14 @@ export async function trainModel(options: TrainOptions): Promise<Trained> {
         from === undefined
           ? SCRATCH
           : `${from === BUILT_IN_MODEL ? "the built-in English tagger" : "a model"}, SHA-256 ${model}`,
-      "Pretrained words": learner.model.lexicon.words.length,
-      Labels: learner.model.labels.join(", "),
+      "Word vectors": vectors ? "from a file" : "none added",
+      Labels: learner.labels.join(", "),
       Notes: `${kept.length} for training, ${held.length} for validation`,
       Recipe: `${preset}, with rate ${learner.rate} and seed ${seed}`,
       Epochs: `${done} of ${learner.epochs}; the weights are from epoch ${best.epoch}`,
       Sensitivity: sensitivity,
     });
-    await replaceFolder(
-      output,
-      new Map([...encodeModel({ ...learner.model, threshold }), ["README.md", modelCard({ facts, validation })]]),
-    );
+    await saveModel(output, learner.encode(threshold), modelCard({ facts, validation }));
     return {
       version: 1,
       trainingNotes: kept.length,

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { ChartveilError, onFile } from "../core/errors.js";
 import { countBelow } from "../core/offsets.js";
 import { fold } from "../core/tokens.js";
-import { encodeSafetensors, readSafetensors } from "../engine/safetensors.js";
 import { type Floats, floats, type Ints, ints, type Tensor } from "../engine/tensor.js";
+import { encodeSafetensors, readSafetensors } from "../engine/weights/safetensors.js";
+import type { Content } from "../formats/staged.js";
 
 /** What word lists say of a word, each from 0 (not listed) to 1 (listed and very common). */
 export const TRAITS = ["given", "surname", "town", "ordinary", "clinical", "eponym", "frequency"] as const;
@@ -56,8 +57,8 @@ export class Lexicon {
   }
 
   /** Its files, by name. */
-  encode(): Map<string, string | Uint8Array> {
-    return new Map<string, string | Uint8Array>([
+  encode(): Map<string, Content> {
+    return new Map<string, Content>([
       [WORDS_FILE, this.words.map((word) => `${word}\n`).join("")],
       [TABLES_FILE, encodeSafetensors({ ...this.tables })],
     ]);

@@ -1,18 +1,16 @@
 // One point of a learning curve: train on some notes, and count the errors on the test notes.
-import type { CorpusNote } from "../../core/note.js";
-import { BUILT_IN_MODEL } from "../../detect/pipeline.js";
+import type { CorpusNote, Detector } from "../../core/note.js";
 import type { Strategy } from "../../learn/curve.js";
 import { fit } from "../../learn/fit.js";
-import { createLearner } from "../../learn/learner.js";
+import { createLearner, loadBase } from "../../learn/learner.js";
 import type { RecipeOptions } from "../../learn/recipe.js";
 import { type CountsByLabel, countNote } from "../../learn/score.js";
 import { splitForValidation } from "../../learn/split.js";
 import { readVectorsFor } from "../../learn/vocabulary.js";
-import { loadModel } from "../../models/lstm-crf/folder.js";
-import { Tagger } from "../../models/lstm-crf/tagger.js";
+import { openTagger } from "../../models/open.js";
 import type { Resources } from "../kinds.js";
 
-export interface CurveSettings extends Omit<RecipeOptions, "seed"> {
+export interface CurveSettings extends Omit<RecipeOptions, "seed" | "device" | "threads"> {
   /** A path that every worker can read. */
   readonly vectors?: string;
 }
@@ -27,15 +25,15 @@ export interface CurveTask {
 
 export async function prepareRuns(
   { vectors, ...recipe }: CurveSettings,
-  { model = BUILT_IN_MODEL }: Resources,
+  { models: [model], device, threads }: Resources,
 ): Promise<(task: CurveTask) => Promise<CountsByLabel[]>> {
-  const base = await loadModel(model);
+  const base = await loadBase(model, "default");
 
-  async function train({ strategy, seed, training }: CurveTask): Promise<Pick<Tagger, "detect">> {
-    if (training.length === 0) return Tagger.create(base);
+  async function train({ strategy, seed, training }: CurveTask): Promise<Detector> {
+    if (training.length === 0) return (await openTagger(model, { device, threads })).tagger;
     const { kept, held } = splitForValidation(training, seed);
     const origin = strategy === "fine-tuned" ? { base } : { vectors: await readVectorsFor(kept, vectors) };
-    const learner = await createLearner(kept, origin, { ...recipe, seed });
+    const learner = await createLearner(kept, origin, { ...recipe, seed, device, threads });
     await fit(learner, held);
     return learner.tagger();
   }

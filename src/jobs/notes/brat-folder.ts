@@ -1,4 +1,5 @@
 import { encodeBrat, encodeBratConfiguration } from "../../formats/corpus/brat.js";
+import { fillSink } from "../../formats/staged.js";
 import { stageFolder } from "../../formats/staged-folder.js";
 import type { Destination } from "./destination.js";
 
@@ -24,7 +25,7 @@ export async function toBratFolder(path: string): Promise<Destination> {
 
   async function put(name: string, content: string): Promise<void> {
     const sink = await folder.open(name);
-    await sink.write(content).then(sink.commit);
+    await fillSink(sink, content);
   }
 
   return {

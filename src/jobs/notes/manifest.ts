@@ -29,13 +29,13 @@ export function encodeManifest(
   patients?: number,
 ): string {
   const { notes, withheld, labels, originalIds } = transfer.summary();
-  const { rules, sensitivity, allow = [], deny = [], replacing } = settings;
+  const { rules, sensitivity, precision = "fp32", allow = [], deny = [], replacing } = settings;
   const manifest = {
     format: "chartveil-manifest",
     version: 1,
     chartveil,
     counts: { notes, withheld, labels },
-    model: { sha256: model },
+    model: { sha256: model, precision },
     detection: {
       rules,
       sensitivity,

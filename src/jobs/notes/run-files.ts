@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { UsageError } from "../../core/errors.js";
 import { VERSION } from "../../core/version.js";
 import { counted } from "../../core/words.js";
-import { BUILT_IN_MODEL, labelsOf } from "../../detect/pipeline.js";
+import { labelsOf } from "../../detect/pipeline.js";
 import { listNames } from "../../formats/columns.js";
 import { readRoster } from "../../formats/patients.js";
 import type { Wanted } from "../../formats/source.js";
 import { writeWhole } from "../../formats/staged.js";
-import { fingerprintModel } from "../../models/lstm-crf/folder.js";
+import { fingerprintModels, locateModels } from "../../models/open.js";
 import { readKeyFile } from "../../replace/key.js";
 import { actionFor, needsKey } from "../../replace/policy.js";
 import { prepareReplacing, type Replacing } from "../../replace/settings.js";
@@ -31,8 +31,9 @@ import { type Finish, Transfer } from "./transfer.js";
  * const { notes, withheld } = await deidentifyFiles({ inputs: ["notes.csv"], output: "clean.csv" });
  */
 export async function deidentifyFiles(options: DeidOptions): Promise<Summary> {
-  const settingsFor = await prepareReplacing(options, await labelsOf(options));
-  return runFiles(options, settingsFor(options.mode ?? "tag"));
+  const located = { ...options, model: await locateModels(options.model, options.onDownload) };
+  const settingsFor = await prepareReplacing(options, await labelsOf(located));
+  return runFiles(located, settingsFor(options.mode ?? "tag"));
 }
 
 /**
@@ -55,7 +56,9 @@ function wantedFor({ keyFile }: DeidOptions, replacing?: Replacing): Wanted {
 }
 
 async function runFiles(options: DeidOptions, replacing?: Replacing): Promise<Summary> {
-  const { model = BUILT_IN_MODEL, rules = true, allow = [], deny = [], sensitivity, keyFile, policy, shard } = options;
+  const { device, rules = true, allow = [], deny = [], sensitivity, keyFile, policy, shard } = options;
+  const models = await locateModels(options.model, options.onDownload);
+  const precision = options.precision === "fp32" ? undefined : options.precision;
   const workers = checkWorkers(options.workers);
   const wanted = wantedFor(options, replacing);
   const transfer = await Transfer.plan(options, wanted, !replacing);
@@ -75,13 +78,13 @@ async function runFiles(options: DeidOptions, replacing?: Replacing): Promise<Su
     wanted.patient === "written" ? key : undefined,
   );
 
-  const fingerprint = path || manifest ? await fingerprintModel(model) : "";
+  const fingerprint = path || manifest ? await fingerprintModels(models) : "";
   const fresh: JobSpec<TaskSettings> = {
     kind: "notes",
     chartveil: VERSION,
     model: fingerprint,
     key: key?.fingerprint,
-    settings: { rules, allow, deny, replacing, sensitivity },
+    settings: { rules, allow, deny, replacing, sensitivity, precision },
   };
   const folder =
     path === undefined ? undefined : await openJob(path, fresh, run, (earlier) => inYearOf(earlier, fresh.settings));
@@ -90,7 +93,7 @@ async function runFiles(options: DeidOptions, replacing?: Replacing): Promise<Su
   const undated = new Oddity("had a date column that could not be moved, and it was left empty. Check its format.");
   async function* finished(): AsyncGenerator<[Shard, Finish]> {
     const runner = await startRunner(folder, run, () =>
-      onThisMachine(spec.settings, { model, key }, workers, transfer.totalBytes),
+      onThisMachine(spec.settings, { models, key, device }, workers, transfer.totalBytes),
     );
     try {
       for await (const [shard, outcomes] of runShards(transfer.shards(), patients.taskOf, runner, options.shard))

@@ -1,3 +1,4 @@
+import { isTransformer } from "../../models/open.js";
 import type { Resources } from "../kinds.js";
 import type { Runner } from "../run-shards.js";
 import { onThreads } from "../threads.js";
@@ -16,14 +17,16 @@ export async function onThisMachine(
   workers: number,
   expectedSize = 0,
 ): Promise<Runner<Task, Outcome[]>> {
-  const perform = await prepareTasks(settings, resources);
+  const perform = await prepareTasks(settings, { ...resources, threads: workers });
+  // A transformer uses every core from here.
+  const isAlone = workers === 1 || resources.models.some(isTransformer);
   const threads = onThreads<Task, Outcome[]>({ kind: "notes", settings }, resources, workers);
   let seen = 0;
   return {
-    depth: workers === 1 ? 1 : threads.depth,
+    depth: isAlone ? 1 : threads.depth,
     run(task, index) {
       seen += task.reduce((sum, { text }) => sum + text.length, 0);
-      return workers > 1 && Math.max(seen, expectedSize) > WORTH_THREADS ? threads.run(task, index) : perform(task);
+      return !isAlone && Math.max(seen, expectedSize) > WORTH_THREADS ? threads.run(task, index) : perform(task);
     },
     close: threads.close,
   };

@@ -8,7 +8,7 @@ import type { Resources } from "../kinds.js";
 /** The notes of one shard. */
 export type Task = readonly (NoteToRewrite & { readonly known?: readonly Patient[] })[];
 
-export interface TaskSettings extends Omit<DetectionOptions, "model"> {
+export interface TaskSettings extends Omit<DetectionOptions, "model" | "device" | "onDownload"> {
   /** Without it, identifiers are only found. */
   readonly replacing?: Replacing;
 }
@@ -22,9 +22,9 @@ export type Perform = (task: Task) => Promise<Outcome[]>;
 
 export async function prepareTasks(
   { replacing, ...detection }: TaskSettings,
-  { model, key }: Resources,
+  { models, key, device, threads }: Resources,
 ): Promise<Perform> {
-  const detector = await createDetector({ ...detection, model });
+  const detector = await createDetector({ ...detection, model: models, device }, { threads });
 
   function finish(note: NoteToRewrite, found: readonly Finding[]): Outcome {
     if (!replacing) return { spans: found.map((span) => ({ ...span, score: Math.round(span.score * 1000) / 1000 })) };

@@ -1,10 +1,12 @@
 // Apart from the worker itself, so that BullMQ is loaded only by those who use it.
 
-export interface WorkerOptions {
+import type { DetectionOptions } from "../../detect/pipeline.js";
+
+export interface WorkerOptions extends Pick<DetectionOptions, "device" | "onDownload"> {
   /** `redis://host:6379`, or `rediss://` for TLS. */
   readonly queue: string;
   /** These must match the job's. */
-  readonly model?: string;
+  readonly model?: DetectionOptions["model"];
   readonly keyFile?: string;
   /** Threads. The default is one for each core. */
   readonly workers?: number;

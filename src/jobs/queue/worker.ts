@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Job, WaitingError, Worker } from "bullmq";
 import { ChartveilError } from "../../core/errors.js";
 import { VERSION } from "../../core/version.js";
-import { BUILT_IN_MODEL } from "../../detect/pipeline.js";
-import { fingerprintModel, loadModel } from "../../models/lstm-crf/folder.js";
+import { checkHardware } from "../../engine/runtime.js";
+import { fingerprintModels, locateModels } from "../../models/open.js";
 import { readKeyFile } from "../../replace/key.js";
 import { differences, JobFolder } from "../folder.js";
 import type { Work } from "../kinds.js";
@@ -22,11 +22,12 @@ const JOBS_KEPT = 2;
 const GOODBYE_MS = 2000;
 
 export async function work(options: WorkerOptions): Promise<{ shards: number }> {
-  const { queue, model = BUILT_IN_MODEL, keyFile, signal, onWarning = () => {}, onReady } = options;
+  const { queue, device, keyFile, signal, onWarning = () => {}, onReady } = options;
   const workers = checkWorkers(options.workers);
   const key = keyFile === undefined ? undefined : await readKeyFile(keyFile);
-  await loadModel(model);
-  const fingerprint = await fingerprintModel(model);
+  checkHardware(options);
+  const models = await locateModels(options.model, options.onDownload);
+  const fingerprint = await fingerprintModels(models);
   const runners = new Map<string, Runner<unknown, unknown>>();
   const running = new Set<Promise<unknown>>();
   const unfit = new AbortController();
@@ -34,7 +35,7 @@ export async function work(options: WorkerOptions): Promise<{ shards: number }> 
 
   function runnerFor({ identity, spec }: JobFolder): Runner<unknown, unknown> {
     const runner =
-      runners.get(identity) ?? onThreads(spec as Work, { model, key: spec.key ? key : undefined }, workers);
+      runners.get(identity) ?? onThreads(spec as Work, { models, device, key: spec.key ? key : undefined }, workers);
     runners.delete(identity);
     runners.set(identity, runner);
     for (const [old, idle] of [...runners].slice(0, -JOBS_KEPT)) {

@@ -1,11 +1,11 @@
-import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { ChartveilError, errorCode, fileError, onFile } from "../../core/errors.js";
+import { ChartveilError, errorCode, fileError } from "../../core/errors.js";
 import { norm } from "../../engine/optimisers.js";
-import { encodeSafetensors, readSafetensors } from "../../engine/safetensors.js";
 import { type Floats, mapValues } from "../../engine/tensor.js";
+import { encodeSafetensors, readSafetensors } from "../../engine/weights/safetensors.js";
+import type { Content } from "../../formats/staged.js";
 import { LEXICON_FILES, Lexicon } from "../lexicon.js";
 import { type Model, type ModelSettings, weightShapes } from "./model.js";
 
@@ -13,6 +13,8 @@ const FORMAT = "chartveil-lstm-crf";
 const VERSION = 1;
 export const SETTINGS_FILE = "model.json";
 const WEIGHTS_FILE = "weights.safetensors";
+
+export const LSTM_FILES = [SETTINGS_FILE, WEIGHTS_FILE, ...LEXICON_FILES];
 
 const width = z.int().check(z.positive());
 const Header = z.object({ format: z.literal(FORMAT), version: z.int() });
@@ -34,7 +36,7 @@ const Settings = z.object({
 });
 
 /** The files of a model's folder, by name. */
-export function encodeModel(model: Model): Map<string, string | Uint8Array> {
+export function encodeModel(model: Model): Map<string, Content> {
   const settings = { format: FORMAT, version: VERSION, ...Settings.parse(model) };
   return model.lexicon
     .encode()
@@ -57,16 +59,6 @@ export async function loadModel(folder: string): Promise<Model> {
   return { ...settings, lexicon, weights };
 }
 
-/** A SHA-256 that tells this model from any other, wherever its folder lies. */
-export async function fingerprintModel(folder: string): Promise<string> {
-  const hash = createHash("sha256");
-  for (const name of [SETTINGS_FILE, WEIGHTS_FILE, ...LEXICON_FILES]) {
-    const path = join(folder, name);
-    hash.update(await onFile(path, () => readFile(path)));
-  }
-  return hash.digest("hex");
-}
-
 export async function readSettings(folder: string): Promise<ModelSettings> {
   const path = join(folder, SETTINGS_FILE);
   let json: unknown;
@@ -74,7 +66,9 @@ export async function readSettings(folder: string): Promise<ModelSettings> {
     json = JSON.parse(await readFile(path, "utf8"));
   } catch (error) {
     if (["ENOENT", "ENOTDIR"].includes(errorCode(error) ?? "")) {
-      throw new ChartveilError(`${folder}: there is no ${SETTINGS_FILE} here. Name a chartveil model's folder.`);
+      throw new ChartveilError(
+        `${folder}: there is no ${SETTINGS_FILE} or config.json here. Name a model's folder, or a hub id as owner/name.`,
+      );
     }
     if (!(error instanceof SyntaxError)) throw fileError(path, error);
   }

@@ -1,7 +1,7 @@
 import type { Detector, Finding } from "../../core/note.js";
 import { type Tokens, tokenize } from "../../core/tokens.js";
 import { Graph } from "../../engine/graph.js";
-import { compile, type Program } from "../../engine/runtime.js";
+import { compile, type Device, type Program } from "../../engine/runtime.js";
 import { type Floats, floats, mapValues, row } from "../../engine/tensor.js";
 import { type Decoded, Decoder } from "./decoder.js";
 import { CONTEXT_WIDTH, writeContext } from "./features.js";
@@ -42,7 +42,7 @@ export class Tagger implements Detector {
     this.#decoder = new Decoder(model.weights["crf.transitions"], model.weights["crf.edges"], model.threshold);
   }
 
-  static async create(model: Model): Promise<Tagger> {
+  static async create(model: Model, device?: Device): Promise<Tagger> {
     const graph = new Graph(false);
     const weights = mapValues(model.weights, (weight) => graph.constant(weight));
     const encodings = encodeWords(graph, weights, model.sizes, graph.input("vectors", "float32", 2));
@@ -52,7 +52,7 @@ export class Tagger implements Detector {
       weights,
       model.sizes,
     );
-    return new Tagger(model, await compile({ encodings }), await compile({ scores }));
+    return new Tagger(model, await compile({ encodings }, { device }), await compile({ scores }, { device }));
   }
 
   async detect(texts: readonly string[]): Promise<Finding[][]> {

@@ -1,0 +1,124 @@
+// A transformer's layers, each with its gradient beside it. Tokens are rows: [sequences × steps, width].
+// Outside training they use ONNX Runtime's fused kernels.
+import type { Value } from "./graph.js";
+import { add, raw } from "./ops.js";
+
+const { mul, sub } = raw;
+
+const columnSums = (x: Value): Value => x.graph.op("ReduceSum", [x, x.graph.list(0)], { keepdims: 0 });
+const rowMeans = (x: Value): Value => x.graph.op("ReduceMean", [x, x.graph.list(-1)]);
+
+export interface Affine {
+  readonly weight: Value;
+  readonly bias: Value;
+}
+
+/** The weight is [outputs, inputs], as PyTorch keeps it. */
+export function dense(x: Value, { weight, bias }: Affine): Value {
+  const { graph } = x;
+  return graph.record(graph.op("Gemm", [x, weight, bias], { transB: 1 }), [x, weight, bias], (dy) => [
+    graph.op("MatMul", [dy, weight]),
+    graph.op("Gemm", [dy, x], { transA: 1 }),
+    columnSums(dy),
+  ]);
+}
+
+/** Of `x`, or of `x + residual`. */
+export function layerNorm(x: Value, { weight, bias }: Affine, epsilon: number, residual?: Value): Value {
+  const { graph } = x;
+  const attributes = { epsilon: Float32Array.of(epsilon) };
+  if (residual && !graph.training)
+    return graph.op("com.microsoft.SkipLayerNormalization", [x, residual, weight, bias], attributes);
+  const sum = residual ? add(x, residual) : x;
+  if (!graph.training) return graph.op("LayerNormalization", [sum, weight, bias], attributes);
+  const [y, mean, inverse] = graph.ops("LayerNormalization", [sum, weight, bias], 3, attributes);
+  return graph.record(y, [sum, weight, bias], (dy) => {
+    const normal = mul(sub(sum, mean), inverse);
+    const dNormal = mul(dy, weight);
+    const dx = mul(sub(sub(dNormal, rowMeans(dNormal)), mul(normal, rowMeans(mul(dNormal, normal)))), inverse);
+    return [dx, columnSums(mul(dy, normal)), columnSums(dy)];
+  });
+}
+
+export type Activation = "gelu" | "gelu-tanh" | "relu";
+
+const TANH_GAIN = Math.sqrt(2 / Math.PI);
+const TANH_CUBE = 0.044715;
+
+export function activate(x: Value, kind: Activation): Value {
+  const { graph } = x;
+  const times = (value: Value, factor: number): Value => mul(value, graph.scalar(factor));
+  const onePlus = (value: Value): Value => raw.add(value, graph.scalar(1));
+  if (kind === "relu") {
+    const y = graph.op("Relu", [x]);
+    return graph.record(y, [x], (dy) => [mul(dy, graph.op("Sign", [y]))]);
+  }
+  if (!graph.training) return graph.op(kind === "gelu" ? "com.microsoft.Gelu" : "com.microsoft.FastGelu", [x]);
+  // Both are x × gate(x), where the gate is the normal distribution function or an approximation to it.
+  const square = mul(x, x);
+  const inner =
+    kind === "gelu"
+      ? graph.op("Erf", [times(x, Math.SQRT1_2)])
+      : graph.op("Tanh", [mul(times(x, TANH_GAIN), onePlus(times(square, TANH_CUBE)))]);
+  const gate = times(onePlus(inner), 0.5);
+  return graph.record(mul(x, gate), [x], (dy) => {
+    const steepness =
+      kind === "gelu"
+        ? graph.op("Exp", [times(square, -0.5)])
+        : mul(raw.oneMinus(mul(inner, inner)), onePlus(times(square, 3 * TANH_CUBE)));
+    return [mul(dy, raw.add(gate, mul(x, times(steepness, TANH_GAIN / 2))))];
+  });
+}
+
+export interface Sequences {
+  /** [sequences, steps]: 1 at real tokens, 0 at padding. */
+  readonly mask: Value;
+  readonly heads: number;
+  readonly width: number;
+}
+
+const FLOAT = 1;
+const MASKED_OUT = -10_000;
+
+export function attention(query: Value, key: Value, value: Value, { mask, heads, width }: Sequences): Value {
+  const { graph } = query;
+  const shaped = (x: Value, ...last: number[]): Value =>
+    graph.op("Reshape", [x, graph.op("Concat", [graph.op("Shape", [mask]), graph.list(...last)], { axis: 0 })]);
+  const asRows = (x: Value): Value => graph.op("Reshape", [x, graph.list(-1, width)]);
+  if (!graph.training) {
+    const inputs = [...[query, key, value].map((x) => shaped(x, width)), graph.absent, mask];
+    return asRows(graph.op("com.microsoft.MultiHeadAttention", inputs, { num_heads: heads }));
+  }
+
+  const swap = (x: Value): Value => graph.op("Transpose", [x], { perm: [0, 2, 1, 3] });
+  const byHead = (x: Value): Value => swap(shaped(x, heads, width / heads)); // [sequences, heads, steps, width / heads]
+  const product = (a: Value, b: Value, transA = 0, transB = 0, alpha = 1): Value =>
+    graph.op("com.microsoft.FusedMatMul", [a, b], { transA, transB, alpha: Float32Array.of(alpha) });
+  const scale = Math.sqrt(heads / width);
+  const [q, k, v] = [query, key, value].map(byHead);
+  const padding = graph.op("Unsqueeze", [
+    mul(raw.oneMinus(graph.op("Cast", [mask], { to: FLOAT })), graph.scalar(MASKED_OUT)),
+    graph.list(1, 2),
+  ]);
+  const shares = graph.op("Softmax", [raw.add(product(q, k, 0, 1, scale), padding)]); // [sequences, heads, steps, steps]
+  return graph.record(asRows(swap(product(shares, v))), [query, key, value], (dy) => {
+    const dMixed = byHead(dy);
+    const dShares = product(dMixed, v, 0, 1);
+    const dScores = mul(shares, sub(dShares, raw.rowSums(mul(dShares, shares))));
+    return [product(dScores, k, 0, 0, scale), product(dScores, q, 1, 0, scale), product(shares, dMixed, 1)].map((x) =>
+      asRows(swap(x)),
+    );
+  });
+}
+
+/** Summed over the rows of `logits`. `targets` is [rows, 1]. */
+export function crossEntropy(logits: Value, targets: Value): Value {
+  const { graph } = logits;
+  const logShares = graph.op("LogSoftmax", [logits]);
+  const picked = graph.op("GatherElements", [logShares, targets], { axis: 1 });
+  const loss = graph.op("Neg", [graph.op("ReduceSum", [picked], { keepdims: 0 })]);
+  return graph.record(loss, [logits], (dLoss) => {
+    const atTargets = sub(graph.op("Exp", [picked]), graph.scalar(1));
+    return [mul(graph.op("ScatterElements", [graph.op("Exp", [logShares]), targets, atTargets], { axis: 1 }), dLoss)];
+  });
+}

@@ -1,0 +1,38 @@
+// The names of a Hugging Face model's files.
+import { readFile } from "node:fs/promises";
+import { ChartveilError, onFile } from "../../core/errors.js";
+import { type Fields, fieldsOf } from "../../formats/jsonl.js";
+
+export const CONFIG_FILE = "config.json";
+/** In order of preference. */
+export const WEIGHT_FILES = [
+  "model.safetensors",
+  "model.safetensors.index.json",
+  "pytorch_model.bin",
+  "pytorch_model.bin.index.json",
+];
+export const TOKENIZER_FILES = [
+  "tokenizer.json",
+  "tokenizer_config.json",
+  "special_tokens_map.json",
+  "added_tokens.json",
+  "vocab.txt",
+  "vocab.json",
+  "merges.txt",
+];
+
+export async function readModelText(path: string): Promise<string> {
+  const text = (await onFile(path, () => readFile(path, "utf8"))).replace(/^\ufeff/, "");
+  if (!text.startsWith("version https://git-lfs")) return text;
+  throw new ChartveilError(`${path}: this is a Git LFS pointer, and not the file. Run \`git lfs pull\` in its folder.`);
+}
+
+export function parseJsonFile(text: string, path: string): Fields {
+  try {
+    return fieldsOf(JSON.parse(text));
+  } catch {
+    throw new ChartveilError(`${path}: this is truncated, or not valid JSON. Copy the model again.`);
+  }
+}
+
+export const readJsonFile = async (path: string): Promise<Fields> => parseJsonFile(await readModelText(path), path);

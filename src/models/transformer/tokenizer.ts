@@ -1,0 +1,165 @@
+// Hugging Face's tokenizers, with the offsets that their JavaScript port lacks.
+import { Tokenizer as Library } from "@huggingface/tokenizers";
+import type { Range } from "../../core/note.js";
+import type { Fields } from "../../formats/jsonl.js";
+import { createNormaliser, type Normalised } from "./normalise.js";
+
+export interface Piece extends Range {
+  readonly id: number;
+  /** Whether the tokenizer takes it for the start of a word. */
+  readonly opensWord: boolean;
+}
+
+type Role = "cls" | "sep" | "pad" | "unk" | "mask";
+
+export interface TokenizerDefinition {
+  readonly model: Fields;
+  readonly normalizer: Fields | null;
+  readonly splitter: Fields | null;
+  readonly added: readonly Fields[];
+  readonly specials: Readonly<Record<Role, string>>;
+}
+
+/** A piece of a word, and how many of the word's units it takes up. */
+type Part = readonly [id: number, length: number];
+
+const SPACE_MARK = "▁";
+/** A longer word is cut first, so that the time stays linear. No language has one. */
+const LONGEST_WORD = 2000;
+const MOST_REMEMBERED = 200_000;
+
+const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+export class Tokenizer {
+  readonly #library: Library;
+  readonly #kind: string;
+  readonly #isBytes: boolean;
+  readonly #normalise: (text: string) => Normalised;
+  readonly #added = new Map<string, { id: number; isSpecial: boolean; lstrip: boolean }>();
+  readonly #findAdded: RegExp;
+  readonly #parts = new Map<string, Part[]>();
+  readonly ids: Readonly<Record<Role, number>>;
+  readonly size: number;
+
+  /** `files` are the ones that define it, by name. */
+  constructor(
+    { model, normalizer, splitter, added, specials }: TokenizerDefinition,
+    readonly files: ReadonlyMap<string, string>,
+  ) {
+    this.#kind = String(model.type ?? (Array.isArray(model.vocab) ? "Unigram" : model.merges ? "BPE" : "WordPiece"));
+    this.#isBytes = JSON.stringify(splitter).includes('"ByteLevel"');
+    const definition = {
+      model: { ...model, type: this.#kind },
+      normalizer,
+      pre_tokenizer: splitter,
+      decoder: null,
+      post_processor: null,
+      added_tokens: [],
+    };
+    this.#library = new Library(definition, {});
+    this.#normalise = createNormaliser(normalizer, this.#library.normalizer);
+    for (const { content, id, special, lstrip } of added)
+      this.#added.set(String(content), { id: Number(id), isSpecial: special === true, lstrip: lstrip === true });
+    const idOf = (role: Role): number => {
+      const known = this.#added.get(specials[role]);
+      const id = known?.id ?? this.#library.token_to_id(specials[role]);
+      if (id === undefined) throw new RangeError(`There is no ${role} token.`);
+      this.#added.set(specials[role], {
+        id,
+        isSpecial: true,
+        lstrip: known?.lstrip ?? false,
+      });
+      return id;
+    };
+    this.ids = { cls: idOf("cls"), sep: idOf("sep"), pad: idOf("pad"), unk: idOf("unk"), mask: idOf("mask") };
+    this.size = [...this.#added.values()].reduce(
+      (size, { id }) => Math.max(size, id + 1),
+      this.#library.model?.vocab.length ?? 0,
+    );
+    const longestFirst = [...this.#added].sort(([a], [b]) => b.length - a.length);
+    this.#findAdded = new RegExp(
+      longestFirst.map(([content, { lstrip }]) => (lstrip ? "\\s{0,64}" : "") + escaped(content)).join("|"),
+      "g",
+    );
+  }
+
+  /** The vocabulary's entry, as it is spelt there. */
+  token(id: number): string {
+    return this.#library.id_to_token(id) ?? [...this.#added].find(([, token]) => token.id === id)?.[0] ?? "";
+  }
+
+  /** Without the tokens that open and close a sequence. A note that says "[SEP]" is just text, unless `withSpecials`. */
+  split(text: string, withSpecials = false): Piece[] {
+    const pieces: Piece[] = [];
+    let done = 0;
+    for (const { 0: found, index } of text.matchAll(this.#findAdded)) {
+      const token = this.#added.get(found) ?? this.#added.get(found.trimStart());
+      if (!token || (token.isSpecial && !withSpecials)) continue;
+      this.#splitPlain(text.slice(done, index), done, pieces);
+      done = index + found.length;
+      pieces.push({ id: token.id, start: done - found.trimStart().length, end: done, opensWord: true });
+    }
+    this.#splitPlain(text.slice(done), done, pieces);
+    return pieces;
+  }
+
+  #splitPlain(original: string, shift: number, pieces: Piece[]): void {
+    const { text, starts, ends } = this.#normalise(original);
+    if (!text) return;
+    const isUnigram = this.#kind === "Unigram";
+    const words: string[] = isUnigram
+      ? (text.match(/[^\s▁]+/g) ?? [])
+      : (this.#library.pre_tokenizer?.(text) ?? [text]);
+    // Pieces are measured in bytes or in UTF-16 units. This gives each of those its place in `text`.
+    const places = this.#isBytes
+      ? [...text.matchAll(/./gsu)].flatMap(({ 0: character, index }) =>
+          Array<number>(Buffer.byteLength(character)).fill(index),
+        )
+      : undefined;
+    const place = (unit: number): number => places?.[Math.max(0, unit)] ?? Math.max(0, unit);
+    // A byte-level tokenizer may have put a space before the text.
+    let at = places ? places.length - words.reduce((sum, word) => sum + word.length, 0) : 0;
+    for (const word of words) {
+      if (!places) at = text.indexOf(word, at);
+      const first = at;
+      if (isUnigram) at -= SPACE_MARK.length;
+      this.#partsOf(isUnigram ? SPACE_MARK + word : word).forEach(([id, length], i) => {
+        let start = starts[place(Math.max(at, first))];
+        at += length;
+        const end = at > Math.max(first, 0) ? ends[place(at - 1)] : start;
+        while (start < end && /\s/.test(original[start])) start++;
+        pieces.push({ id, start: shift + start, end: shift + end, opensWord: i === 0 });
+      });
+    }
+  }
+
+  #partsOf(word: string): Part[] {
+    if (word.length > LONGEST_WORD && this.#kind !== "WordPiece")
+      return (word.match(new RegExp(`.{1,${LONGEST_WORD / 2}}`, "gsu")) ?? []).flatMap((part) => this.#partsOf(part));
+    const known = this.#parts.get(word);
+    if (known) return known;
+    const tokens: string[] = this.#library.model?.([word]) ?? [];
+    const ids = tokens.map((token) => this.#library.token_to_id(token) ?? this.ids.unk);
+    const spellings = tokens.map((token, i) =>
+      this.#kind === "WordPiece" && i > 0 ? token.replace(/^##/, "") : token,
+    );
+    let at = 0;
+    const parts = ids.map((id, i): Part => {
+      // An unknown piece runs to the next one.
+      const next =
+        i === ids.length - 1
+          ? word.length
+          : id === this.ids.unk
+            ? Math.max(at, word.indexOf(spellings[i + 1], at + 1))
+            : at + spellings[i].length;
+      const length = next - at;
+      at = next;
+      // A Unigram vocabulary lists its special tokens among the rest.
+      return [this.#added.get(tokens[i])?.isSpecial ? this.ids.unk : id, length];
+    });
+    if (this.#parts.size >= MOST_REMEMBERED) this.#parts.clear();
+    // A slice would keep its whole note alive.
+    this.#parts.set(structuredClone(word), parts);
+    return parts;
+  }
+}
