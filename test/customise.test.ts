@@ -173,6 +173,8 @@ describe("detect", () => {
     run(["detect", "in.jsonl", "-o", "brat/"]);
     expect(readdirSync(path("brat"))).toEqual(["_._A~2.ann", "_._A~2.txt", "_._a.ann", "_._a.txt", "annotation.conf"]);
     expect(json(run(["eval", "brat", "--json"])).strict).toMatchObject({ found: 4, missed: 0, falseAlarms: 0 });
+    expect(json(run(["detect", "brat", "-o", "again.jsonl", "--json"]))).toMatchObject({ notes: 2, skippedFiles: 3 });
+    expect(json(run(["eval", "brat", "--predictions", "again.jsonl", "--json"])).strict.f1.value).toBe(1);
     expect(run(["detect", "in.jsonl", "-o", "brat"])).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/holds annotations already/),

@@ -81,7 +81,7 @@ function caveats(summary: Summary): string[] {
     resumedShards > 0 && `Resumed: ${counted(resumedShards, "shard")} had been done before.`,
     leftOut.length > 0 &&
       `Left out, as they may hold identifiers: ${listNames(leftOut)}. --keep writes them unchanged.`,
-    skippedFiles > 0 && `Passed over ${counted(skippedFiles, "hidden or system file")}.`,
+    skippedFiles > 0 && `Passed over ${counted(skippedFiles, "hidden, system or annotation file")}.`,
     originalIds && "Ids and file names pass unchanged. If they are record numbers or names, add --new-ids.",
     crosswalk && `The crosswalk to the original ids is private: ${crosswalk}`,
     manifest && `Manifest: ${manifest}`,

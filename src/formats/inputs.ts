@@ -54,3 +54,12 @@ export async function listInputs(paths: readonly string[]): Promise<Inputs> {
   if (files.length === 0) throw new ChartveilError(`${paths.join(", ")}: there are no files to read. Check the path.`);
   return { files, several: paths.length > 1 || visited.size > 0, skipped };
 }
+
+/** Without brat's files beside the notes. They list bare identifiers, which no tagger could be trusted to find. */
+export function withoutAnnotations({ files, several, skipped }: Inputs): Inputs {
+  const paths = new Set(files.map(({ path }) => path));
+  const isAnnotation = (path: string): boolean =>
+    (path.endsWith(".ann") && paths.has(path.replace(/ann$/, "txt"))) || basename(path) === "annotation.conf";
+  const notes = files.filter(({ path }) => !(several && isAnnotation(path)));
+  return { files: notes, several, skipped: skipped + files.length - notes.length };
+}

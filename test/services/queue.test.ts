@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { Redis } from "ioredis";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { freePort, KEY, manyNotes, OTHER_KEY, SURROGATES, workspace } from "../helpers.js";
+import { freePort, KEY, manyNotes, OTHER_KEY, SURROGATES, toJsonLines, toyCorpus, workspace } from "../helpers.js";
 
 const until = (check) => vi.waitFor(check, { timeout: 90_000, interval: 20 });
 
@@ -120,6 +120,29 @@ it("gives up on a shard that fails every time, with the worker's reason", async 
   rmSync(path(".out.jsonl.job/job.json"));
   startWorker();
   expect([await job.status, job.said()]).toEqual([1, expect.stringMatching(/Shard 0 failed.*Share this folder/)]);
+});
+
+it("runs a learning curve's trainings too", async () => {
+  const { port, startWorker, path, run, start, read } = await setUp(1);
+  writeFileSync(path("corpus.jsonl"), toJsonLines(toyCorpus(30, 1)));
+  const curve = (output) => [
+    "curve",
+    "corpus.jsonl",
+    "--from",
+    "scratch",
+    "--sizes",
+    "8,16",
+    "--seeds",
+    "1",
+    "--epochs",
+    "3",
+    "-o",
+    output,
+  ];
+  startWorker();
+  expect(await start([...curve("queued"), "--queue", `redis://127.0.0.1:${port}`]).status).toBe(0);
+  run(curve("local"));
+  expect(read("queued/report.json")).toBe(read("local/report.json"));
 });
 
 it("stops a worker while Redis is down", async () => {

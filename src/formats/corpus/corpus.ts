@@ -85,7 +85,7 @@ export async function readCorpus(paths: readonly string[], reading: CorpusReadin
 }
 
 /** `detect` calls a file's note "a.txt", and brat calls it "a". */
-const withoutExtension = (id: string): string => id.replace(/\.(?:txt|xml|ann)$/i, "");
+const withoutExtension = (id: string): string => id.replace(/\.(?:txt|xml)$/i, "");
 
 /** The predicted spans of each gold note, matched by id. Nothing for a note that has no prediction. */
 export async function readPredictions(

@@ -52,7 +52,7 @@ export interface Summary {
   readonly labels: Readonly<Record<string, number>>;
   /** The columns and fields that were not written. */
   readonly leftOut: readonly string[];
-  /** How many hidden and system files were passed over. */
+  /** How many hidden, system and annotation files were passed over. */
   readonly skippedFiles: number;
   /** Whether the output carries ids or file names from the input. */
   readonly originalIds: boolean;

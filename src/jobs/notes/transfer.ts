@@ -1,6 +1,6 @@
 // Notes on their way from the inputs to the output, and the account of them.
 import { UsageError } from "../../core/errors.js";
-import { type Inputs, listInputs } from "../../formats/inputs.js";
+import { type Inputs, listInputs, withoutAnnotations } from "../../formats/inputs.js";
 import { NoteReader } from "../../formats/read.js";
 import { FORMATS, type NoteRecord, type Source, type Wanted, type Withheld } from "../../formats/source.js";
 import { type Destination, openDestination } from "./destination.js";
@@ -63,7 +63,7 @@ export class Transfer {
   /** An output `withSpans` is private. */
   static async plan(options: TransferOptions, wanted: Wanted, withSpans: boolean): Promise<Transfer> {
     checkOptions(options);
-    const inputs = await listInputs(options.inputs);
+    const inputs = withoutAnnotations(await listInputs(options.inputs));
     return new Transfer(options, inputs, await planOutput(options, inputs, withSpans), wanted);
   }
 
