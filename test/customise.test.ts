@@ -73,6 +73,13 @@ describe("train", () => {
     ]);
   });
 
+  it("warns of notes with no spans, and of a corpus with no patients", () => {
+    const { run } = workspace({ "in.jsonl": toJsonLines([...toyCorpus(9, 1), { text: "untouched", label: [] }]) });
+    expect(run(["train", "in.jsonl", "-o", "m", ...SCRATCH, "-q"]).stderr).toMatch(
+      /1 note with no spans.*\n.*No note names its patient/,
+    );
+  });
+
   it("follows the paper, with vectors, and fine-tunes what it trained", () => {
     const vectors = ["walks", "daily", "unseen"]
       .map(
@@ -178,6 +185,19 @@ describe("detect", () => {
     expect(run(["detect", "in.jsonl", "-o", "brat"])).toMatchObject({
       status: 2,
       stderr: expect.stringMatching(/holds annotations already/),
+    });
+  });
+
+  it("carries patients through brat, so that training can keep them apart", () => {
+    const { run } = workspace({
+      "in.jsonl": toJsonLines(
+        fromJsonLines(notes).map((note, i) => ({ ...note, patient: "p1", text: note.text + " ok".repeat(i) })),
+      ),
+    });
+    run(["detect", "in.jsonl", "-o", "brat/"]);
+    expect(json(run(["train", "brat", "-o", "m", ...SCRATCH, "--json"]))).toMatchObject({
+      trainingNotes: 2,
+      validationNotes: 0,
     });
   });
 

@@ -8,6 +8,7 @@ import { openEncoder, trainMaskedModel } from "../src/index.js";
 import { EncoderTrainer } from "../src/learn/encoder/trainer.js";
 import { storedName } from "../src/models/transformer/architecture.js";
 import { encodeEncoder, loadEncoder } from "../src/models/transformer/folder.js";
+import { defineTokenizer } from "../src/models/transformer/tokenizer-files.js";
 import { expectAnswers, fixture, readJson } from "./encoder-answers.js";
 import { fromJsonLines, toJsonLines, toyCorpus, workspace } from "./helpers.js";
 
@@ -83,6 +84,21 @@ describe.each(["bert", "distilbert", "roberta", "xlm-roberta"])("a tiny %s", (fa
       ),
     );
   });
+});
+
+it("finds an uncased model's added word in any case", () => {
+  const files = new Map([
+    ["vocab.txt", "[PAD]\n[UNK]\n[CLS]\n[SEP]\n[MASK]\nhas\n"],
+    ["added_tokens.json", '{"covid": 6}'],
+  ]);
+  expect(
+    defineTokenizer(files, "m", false)
+      .split("has COVÍD")
+      .map(({ id, start, end }) => [id, start, end]),
+  ).toEqual([
+    [5, 0, 3],
+    [6, 4, 9],
+  ]);
 });
 
 describe("weights", () => {
@@ -234,10 +250,16 @@ describe("training", () => {
       ["O", "B-STAFF", "I-STAFF"],
       ["O", "U-PATIENT", "L-PATIENT"],
       ["O", "HCW", "HCW"],
+      ["O", "B_PER", "I_PER"],
     ]) {
       configure({ chartveil: undefined, id2label: { ...id2label } })((name) => path(`m/${name}`));
       expect(deid(long(String))).toBe(long(() => "[NAME]"));
     }
+    configure({ id2label: { ...["LABEL_0", "LABEL_1", "LABEL_2"] } })((name) => path(`m/${name}`));
+    expect(run(["deid", "--model", "m"], "x")).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/no label is "O"/),
+    });
     const study = JSON.parse(
       run([
         "curve",

@@ -68,6 +68,8 @@ it("downloads once into the standard cache, which then serves without the hub", 
   const [{ file, bytes, totalBytes }] = onDownload.mock.lastCall;
   expect([file, bytes]).toEqual(["model.safetensors", totalBytes]);
 
+  vi.stubEnv("HF_TOKEN", "expired");
+  expect((await openEncoder("ward/bert")).maskId).toBe(maskId);
   await close();
   expect((await openEncoder("ward/bert")).maskId).toBe(maskId);
   await expect(openEncoder("ward/other")).rejects.toThrow(/hub cannot be reached \(ECONN\w+\).*HF_ENDPOINT/);

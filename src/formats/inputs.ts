@@ -1,6 +1,7 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { ChartveilError, onFile, UsageError } from "../core/errors.js";
+import { BRAT_INDEX } from "./corpus/brat.js";
 
 export const STANDARD_INPUT = "-";
 
@@ -59,7 +60,8 @@ export async function listInputs(paths: readonly string[]): Promise<Inputs> {
 export function withoutAnnotations({ files, several, skipped }: Inputs): Inputs {
   const paths = new Set(files.map(({ path }) => path));
   const isAnnotation = (path: string): boolean =>
-    (path.endsWith(".ann") && paths.has(path.replace(/ann$/, "txt"))) || basename(path) === "annotation.conf";
+    (path.endsWith(".ann") && paths.has(path.replace(/ann$/, "txt"))) ||
+    ["annotation.conf", BRAT_INDEX].includes(basename(path));
   const notes = files.filter(({ path }) => !(several && isAnnotation(path)));
   return { files: notes, several, skipped: skipped + files.length - notes.length };
 }

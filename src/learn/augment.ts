@@ -1,7 +1,9 @@
 // Changes to training notes that leave their labels true.
-import type { LabelledNote, Range, Span } from "../core/note.js";
+
+import { coverage, type Detector, type LabelledNote, type Range, type Span } from "../core/note.js";
 import { toPlain } from "../core/plain.js";
 import type { Random } from "../core/random.js";
+import { labelsIn } from "./start.js";
 
 /** The note with each stretch between two edges changed. `span` is given where the stretch is a whole one. */
 function edit<T extends LabelledNote>(note: T, change: (stretch: string, span?: Span) => string): T {
@@ -50,4 +52,20 @@ export function identifierSwapper(notes: readonly LabelledNote[], chance: number
         span && random.chance(chance) ? random.pick(values.get(kindOf(span.label, stretch)) ?? [stretch]) : stretch,
       ),
     );
+}
+
+/** A corpus that never marks phones, say, must not teach the base that phones are harmless. */
+export async function leaveOpenWhatIsNeverMarked(
+  notes: readonly LabelledNote[],
+  base: Detector,
+): Promise<LabelledNote[]> {
+  const marked = labelsIn(notes);
+  const found = await base.detect(notes.map(({ text }) => text));
+  return notes.map((note, i) => {
+    const gold = coverage(note.text.length, note.spans);
+    const unmarked = found[i].filter(
+      ({ start, end, label }) => !marked.includes(label) && !gold.subarray(start, end).includes(1),
+    );
+    return { ...note, optional: [...(note.optional ?? []), ...unmarked] };
+  });
 }

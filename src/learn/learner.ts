@@ -1,4 +1,4 @@
-import { coverage, type LabelledNote } from "../core/note.js";
+import type { LabelledNote } from "../core/note.js";
 import { Random } from "../core/random.js";
 import type { Content } from "../formats/staged.js";
 import { encodeModel, loadModel } from "../models/lstm-crf/folder.js";
@@ -6,10 +6,9 @@ import type { Model } from "../models/lstm-crf/model.js";
 import { Tagger } from "../models/lstm-crf/tagger.js";
 import { isTransformer } from "../models/open.js";
 import type { Encoder } from "../models/transformer/folder.js";
-import { identifierSwapper } from "./augment.js";
+import { identifierSwapper, leaveOpenWhatIsNeverMarked } from "./augment.js";
 import type { Trainable } from "./fit.js";
 import { checkBase, chooseRecipe, type Origin, type Preset, type RecipeOptions } from "./recipe.js";
-import { labelsIn } from "./start.js";
 import { Trainer } from "./trainer.js";
 
 /** A tagger in training. */
@@ -30,19 +29,6 @@ export async function loadBase(folder: string, preset: Preset): Promise<Model | 
   return base;
 }
 
-/** A corpus that never marks phones, say, must not teach the base that phones are harmless. */
-async function leaveOpenWhatIsNeverMarked(notes: readonly LabelledNote[], base: Model): Promise<LabelledNote[]> {
-  const marked = labelsIn(notes);
-  const found = await (await Tagger.create(base)).detect(notes.map(({ text }) => text));
-  return notes.map((note, i) => {
-    const gold = coverage(note.text.length, note.spans);
-    const unmarked = found[i].filter(
-      ({ start, end, label }) => !marked.includes(label) && !gold.subarray(start, end).includes(1),
-    );
-    return { ...note, optional: [...(note.optional ?? []), ...unmarked] };
-  });
-}
-
 /** `notes` are in plain text. */
 export async function createLearner(
   notes: readonly LabelledNote[],
@@ -52,7 +38,8 @@ export async function createLearner(
   if (base && "architecture" in base)
     return (await import("./encoder/tagging.js")).createTaggingLearner(notes, base, options);
   const { model, settings, swapChance, patience } = chooseRecipe(notes, { base, vectors }, options);
-  const taught = base && settings.isAnchored ? await leaveOpenWhatIsNeverMarked(notes, base) : notes;
+  const taught =
+    base && settings.isAnchored ? await leaveOpenWhatIsNeverMarked(notes, await Tagger.create(base)) : notes;
   const draw = identifierSwapper(taught, swapChance);
   const trainer = await Trainer.create(model, settings, options.device);
   return {

@@ -7,7 +7,7 @@ import type { Hardware } from "../engine/runtime.js";
 import { Lexicon } from "../models/lexicon.js";
 import { createModel, type Model, type Sizes } from "../models/lstm-crf/model.js";
 import type { Encoder } from "../models/transformer/folder.js";
-import { extendModel, labelsIn } from "./start.js";
+import { extendModel, knowsTask, labelsIn } from "./start.js";
 import type { TrainingSettings } from "./trainer.js";
 import { collectVocabulary, wordsSeenOnce } from "./vocabulary.js";
 
@@ -74,12 +74,6 @@ export function chooseRecipe(notes: readonly LabelledNote[], origin: Origin, opt
   };
 }
 
-/** The share of the notes' spans whose label the base knows. */
-function familiarity(notes: readonly LabelledNote[], { labels }: Model): number {
-  const spans = notes.flatMap((note) => note.spans);
-  return spans.filter(({ label }) => labels.includes(label)).length / spans.length;
-}
-
 function ownRecipe(notes: readonly LabelledNote[], labels: string[], { base, vectors }: Origin, seed: number): Recipe {
   const tokens = notes.reduce((sum, { text }) => sum + tokenize(text).starts.length, 0);
   const learnt = { labels, ...collectVocabulary(notes, 3) };
@@ -96,7 +90,7 @@ function ownRecipe(notes: readonly LabelledNote[], labels: string[], { base, vec
     patience: Math.ceil(settings.epochs / 2),
   });
 
-  if (base && familiarity(notes, base) >= 0.5) {
+  if (base && knowsTask(notes, base.labels)) {
     // A base that knows the task is pulled back towards what it was. The pull is the same in all, however many
     // steps there are, so more notes can move it further.
     const epochs = 12;

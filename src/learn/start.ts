@@ -13,6 +13,12 @@ export function labelsIn(notes: readonly LabelledNote[]): string[] {
   return [...new Set(notes.flatMap(({ spans }) => spans.map(({ label }) => label)))].sort();
 }
 
+/** Whether a base with these labels knows the label of most of the notes' spans. */
+export function knowsTask(notes: readonly LabelledNote[], labels: readonly string[]): boolean {
+  const spans = notes.flatMap((note) => note.spans);
+  return spans.filter(({ label }) => labels.includes(label)).length >= spans.length / 2;
+}
+
 const union = (old: readonly string[], added: readonly string[]): string[] => [...new Set([...old, ...added])];
 
 /** Copies a smaller vector or matrix into the start of each axis of a larger one. */

@@ -2,10 +2,13 @@
 import { realpath } from "node:fs/promises";
 import { resolve, sep } from "node:path";
 import { UsageError } from "../core/errors.js";
+import type { CorpusNote } from "../core/note.js";
+import { counted } from "../core/words.js";
 import type { DetectionOptions } from "../detect/pipeline.js";
 import { checkHardware } from "../engine/runtime.js";
-import type { CorpusReading } from "../formats/corpus/corpus.js";
+import { type CorpusReading, readCorpus } from "../formats/corpus/corpus.js";
 import { type LabelMap, readLabelMap } from "../formats/corpus/label-map.js";
+import { plainNote } from "../learn/augment.js";
 import { PRESETS, type Preset } from "../learn/recipe.js";
 
 export interface CorpusOptions {
@@ -71,4 +74,19 @@ export async function keepApart(outputs: readonly string[], inputs: readonly unk
         throw new UsageError(`${output}: this is an input, or lies inside one. Choose another output.`);
     }
   }
+}
+
+/** The corpus as a tagger is shown it, with a warning of what would spoil training unseen. */
+export async function readForTraining(corpus: readonly string[], reading: CorpusReading): Promise<CorpusNote[]> {
+  const notes = await readCorpus(corpus, reading);
+  const bare = notes.filter(({ spans }) => spans.length === 0);
+  if (bare.length > 0)
+    reading.warn(
+      `${counted(bare.length, "note")} with no spans will be learnt as having no identifiers. Leave out any that nobody has annotated yet.`,
+    );
+  if (notes.every(({ patient }) => patient === undefined))
+    reading.warn(
+      "No note names its patient. If a patient has several, they may fall on both sides of a split, and flatter the scores.",
+    );
+  return notes.map(plainNote);
 }

@@ -26,6 +26,7 @@ import {
   keepApart,
   prepareReading,
   type RecipeChoices,
+  readForTraining,
   SCRATCH,
 } from "./corpus-options.js";
 
@@ -51,7 +52,7 @@ async function readSets(
   { corpus, test: testPath, seed = 1 }: CurveOptions,
   reading: CorpusReading,
 ): Promise<{ pool: CorpusNote[]; test: CorpusNote[] }> {
-  const notes = (await readCorpus(corpus, reading)).map(plainNote);
+  const notes = await readForTraining(corpus, reading);
   if (testPath === undefined) {
     const { kept, held } = split(notes, TEST_SHARE, new Random(seed));
     if (held.some(({ spans }) => spans.length > 0)) return { pool: kept, test: held };

@@ -18,5 +18,9 @@ export async function checkModelOutput(output: string): Promise<void> {
 /** None of an earlier model's files stays, or the two would be read as one. */
 export function saveModel(output: string, files: Map<string, Content>, card: string): Promise<void> {
   const modelFiles = [...LSTM_FILES, CONFIG_FILE, ...WEIGHT_FILES, ...TOKENIZER_FILES];
-  return replaceFolder(output, files.set("README.md", card), (name) => modelFiles.includes(name));
+  return replaceFolder(
+    output,
+    files.set("README.md", card),
+    (name) => modelFiles.includes(name) || /\.(?:safetensors|bin)$/.test(name),
+  );
 }

@@ -4,10 +4,8 @@ import { availableParallelism } from "node:os";
 import { ChartveilError, onFile, UsageError } from "../core/errors.js";
 import type { CorpusNote } from "../core/note.js";
 import { VERSION } from "../core/version.js";
-import { readCorpus } from "../formats/corpus/corpus.js";
 import { loadCheckpoint, saveCheckpoint } from "../jobs/checkpoint.js";
 import { inJob, type JobOptions, jobPath, openJob } from "../jobs/job.js";
-import { plainNote } from "../learn/augment.js";
 import { type Evaluation, evaluateSpans } from "../learn/evaluation.js";
 import { type EpochReport, fit, thresholdForRecall } from "../learn/fit.js";
 import { createLearner, type Learner, loadBase } from "../learn/learner.js";
@@ -22,6 +20,7 @@ import {
   keepApart,
   prepareReading,
   type RecipeChoices,
+  readForTraining,
   SCRATCH,
 } from "./corpus-options.js";
 import { checkModelOutput, saveModel } from "./model-output.js";
@@ -78,7 +77,7 @@ export async function trainModel(options: TrainOptions): Promise<Trained> {
   await keepApart([output], [...corpus, from, BUILT_IN_MODEL]);
   await checkModelOutput(output);
   const base = from === undefined ? undefined : await loadBase(from, preset);
-  const notes = (await readCorpus(corpus, reading)).map(plainNote);
+  const notes = await readForTraining(corpus, reading);
   const { kept, held } = splitForValidation(notes, seed);
   checkValidation(held, options, reading.warn);
 

@@ -76,7 +76,7 @@ class Repository {
     });
     if (response.status >= 500 || response.status === 429) throw this.#unreachable(`it answered ${response.status}`);
     if (response.status === 401 || response.status === 403)
-      throw new ChartveilError(
+      throw new Unreachable(
         `${this.id}: there is no such folder, and the hub refused this model. Check the name. A private model needs HF_TOKEN.`,
       );
     return response;
@@ -113,10 +113,10 @@ class Repository {
 
   /** Whether the file exists, and is now in the snapshot. */
   async fetch(commit: string, file: string): Promise<boolean> {
-    const [link, absent] = ["snapshots", ".no_exist"].map((place) => this.path(place, commit, file));
-    if (existsSync(link) || existsSync(absent)) return existsSync(link);
+    const link = this.path("snapshots", commit, file);
+    if (existsSync(link)) return true;
     const remote = await this.describe(commit, file);
-    if (!remote) return writeWhole(absent, "").then(() => false);
+    if (!remote) return false;
     const blob = this.path("blobs", remote.etag);
     if (!existsSync(blob)) await this.#download(remote.url, blob, file, remote.size);
     await onFile(link, async () => {

@@ -37,11 +37,11 @@ function* countings(text: string, isQuoted: boolean): Generator<Counting> {
     [/\r\n/g, "\n"],
     [/(?<!\r)\n/g, "\r\n"],
   ] as const;
-  for (const [pattern, replacement] of spellings) {
+  for (const [pattern, replacement] of isQuoted ? spellings : spellings.slice(0, -1)) {
     for (const inCodePoints of [true, false]) {
       const count = respelt(text, pattern, replacement, inCodePoints);
       yield count;
-      // Moving every span by one is too bold a guess to make unchecked.
+      // Like counting line breaks that are not there, this is too bold a guess to make unchecked.
       if (!isQuoted) continue;
       yield (ranges) => count(moved(ranges, (offset) => offset - 1));
       if (text.startsWith("\ufeff")) yield (ranges) => count(moved(ranges, (offset) => offset + 1));
@@ -71,7 +71,8 @@ function problemWith(text: string, { quote, pieces }: Mark, ranges: readonly Ran
 /** With no quoted text to go by, the right way of counting is the one that cuts no word and takes no outer space. */
 function roughEdges(text: string, ranges: readonly Range[]): number {
   const cuts = (at: number): boolean =>
-    /^[\p{L}\p{N}]{2}$/u.test(text.slice(Math.max(0, at - 1), at + 1)) || /[\udc00-\udfff]/.test(text[at] ?? "");
+    /^(?:\p{L}\p{Ll}|\p{Lu}{2}|\p{N}{2})$/u.test(text.slice(Math.max(0, at - 1), at + 1)) ||
+    /[\udc00-\udfff]/.test(text[at] ?? "");
   return ranges.filter(({ start, end }) => cuts(start) || cuts(end) || /^\s|\s$/.test(text.slice(start, end))).length;
 }
 

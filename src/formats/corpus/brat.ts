@@ -2,7 +2,8 @@
 import { ChartveilError } from "../../core/errors.js";
 import type { Span } from "../../core/note.js";
 import { toCodePoints } from "../../core/offsets.js";
-import type { Mark } from "./document.js";
+import { parseObject } from "../jsonl.js";
+import type { Document, Mark } from "./document.js";
 
 const SPAN_LINE = /^(T\S*)\s+(\S+) +(\d+ \d+(?: ?; ?\d+ \d+)*)(?:\s(.*))?$/s;
 
@@ -37,4 +38,21 @@ export function encodeBrat(text: string, spans: readonly Span[]): string {
 
 export function encodeBratConfiguration(labels: Iterable<string>): string {
   return `[entities]\n${Array.from(labels, bratLabel).join("\n")}\n\n[relations]\n\n[events]\n\n[attributes]\n`;
+}
+
+/** brat has no place for a note's patient and type, which splits need. This file beside the notes lists them. */
+export const BRAT_INDEX = "notes.index";
+
+export function encodeIndexLine(name: string, { patient, type }: Pick<Document, "patient" | "type">): string {
+  return `${JSON.stringify({ version: 1, name, patient, type })}\n`;
+}
+
+export function parseIndex(content: string, path: string): Map<unknown, Pick<Document, "patient" | "type">> {
+  const rows = content
+    .split(/[\r\n]+/)
+    .filter((line) => line.trim())
+    .map(parseObject);
+  if (rows.some((row) => row?.version !== 1))
+    throw new ChartveilError(`${path}: this is damaged, or from a newer chartveil. Restore it, or remove it.`);
+  return new Map(rows.map((row) => [row?.name, { patient: row?.patient, type: row?.type }]));
 }

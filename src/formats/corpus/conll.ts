@@ -3,6 +3,8 @@ import { ChartveilError } from "../../core/errors.js";
 import type { Document, Mark } from "./document.js";
 
 const DOCUMENT_START = "-DOCSTART-";
+/** In tokens. */
+const LONGEST_NOTE_FILE = 5000;
 const PREFIXED = /^([BIESLU])[-_](.+)$/;
 const COMMENT = /^# (?!(?:\S+ )*(?:O|[BIESLU]-\S+)$)/;
 
@@ -18,9 +20,11 @@ export function looksLikeConll(content: string): boolean {
   return tags.filter((tag) => tag === "O" || PREFIXED.test(tag)).length > lines.length / 2;
 }
 
-/** -DOCSTART- parts the notes. In a file with none, each sentence is a note. */
-export function parseConll(content: string, path: string, fileId: string): Document[] {
-  const hasDocuments = content.includes(DOCUMENT_START);
+/** -DOCSTART- parts the notes. With none, a short file among others is one note, and otherwise each sentence is. */
+export function parseConll(content: string, path: string, fileId: string, isAmongOthers: boolean): Document[] {
+  const lines = content.split(/\r\n?|\n/);
+  const hasDocuments = content.includes(DOCUMENT_START) || (isAmongOthers && lines.length <= LONGEST_NOTE_FILE);
+  const hasPrefixes = lines.some((line) => /\s[BI][-_]\S+\s*$/.test(line.slice(-100)));
   const documents: Document[] = [];
   let [text, length, gap, place] = ["", 0, "", path];
   let marks: (Mark & { pieces: [[number, number]] })[] = [];
@@ -31,7 +35,7 @@ export function parseConll(content: string, path: string, fileId: string): Docum
     [text, length, gap, marks, open] = ["", 0, "", [], undefined];
   }
 
-  for (const [i, line] of content.split(/\r\n?|\n/).entries()) {
+  for (const [i, line] of lines.entries()) {
     if (COMMENT.test(line)) continue;
     if (line.startsWith(DOCUMENT_START) || (!line.trim() && !hasDocuments)) finish();
     else if (!line.trim()) [gap, open] = [text && "\n", undefined];
@@ -40,13 +44,14 @@ export function parseConll(content: string, path: string, fileId: string): Docum
       const tag = others.at(-1)?.trim();
       // A token that is itself white space leaves a bare tag.
       if (tag === undefined && (token === "O" || PREFIXED.test(token))) continue;
-      if (tag === undefined)
+      // Taken for a tag, the last word of such a line would be shown as a label.
+      if (tag === undefined || (hasPrefixes && tag !== "O" && !PREFIXED.test(tag)))
         throw new ChartveilError(`${path}:${i + 1}: this line has no tag. Give each token one, after a tab.`);
       if (!text) place = `${path}:${i + 1}`;
       const start = length + gap.length;
       text += gap + token;
       [length, gap] = [start + [...token].length, " "];
-      const [, prefix = "I", label = tag] = PREFIXED.exec(tag) ?? [];
+      const [, prefix = "I", label = tag] = (hasPrefixes || /^[SU]-/.test(tag) ? PREFIXED.exec(tag) : null) ?? [];
       if (label === open && "IEL".includes(prefix)) marks[marks.length - 1].pieces[0][1] = length;
       else if (tag !== "O") marks.push({ name: `the span on line ${i + 1}`, label, pieces: [[start, length]] });
       open = tag !== "O" && "BI".includes(prefix) ? label : undefined;

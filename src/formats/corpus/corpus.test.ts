@@ -152,6 +152,19 @@ it("reads back any brat that it wrote", async () => {
   );
 });
 
+it("believes an unquoted span that ends inside a word", async () => {
+  const row = { text: "HPI\nAdmitted\nToday\nShe is 92yo and well", label: [[26, 28, "AGE"]] };
+  expect((await read({ "a.jsonl": toJsonLines([row]) })).marked).toEqual(["AGE:92"]);
+});
+
+it("takes each short CoNLL file of a folder as one note, and a plain tag whole", async () => {
+  const { notes, marked } = await read({ "a.conll": "Ann B-NAME\n\nwell O\n", "b.conll": "a@b E-MAIL\n\nsent O\n" });
+  expect([notes.map(({ text }) => text), marked]).toEqual([
+    ["Ann\nwell", "a@b\nsent"],
+    ["NAME:Ann", "E-MAIL:a@b"],
+  ]);
+});
+
 it("knows patients, types and optional ranges", async () => {
   const own = {
     id: 7,
@@ -229,6 +242,7 @@ it.each([
   [{ "a.xml": xml("Ann & Lee", "") }, /a\.xml:2: this is not well-formed XML/],
   [{ "a.json": '[{"text": "Ann' }, /a\.json: this JSON array is cut short/],
   [{ "a.conll": "Lee O\nAnn\n" }, /a\.conll:2: this line has no tag/],
+  [{ "a.conll": "Bo B-NAME\nAnn Lee\n" }, /a\.conll:2: this line has no tag/],
   [{ "a.txt": TEXT }, /no annotated notes were found/],
 ])("refuses %j, and quotes none of it", async (files, message) => {
   const error = await read(files).catch((thrown) => thrown);

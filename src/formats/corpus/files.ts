@@ -1,13 +1,13 @@
 // Recognises the files of a corpus, and reads each in its format.
 import { createReadStream } from "node:fs";
-import { extname } from "node:path";
+import { basename, dirname, extname } from "node:path";
 import { ChartveilError } from "../../core/errors.js";
 import { counted } from "../../core/words.js";
 import { decode } from "../decode.js";
 import { withoutGz } from "../gzip.js";
 import { type InputFile, listInputs, STANDARD_INPUT } from "../inputs.js";
 import { FileProblem, inFile } from "../problem.js";
-import { parseBrat } from "./brat.js";
+import { BRAT_INDEX, parseBrat, parseIndex } from "./brat.js";
 import { looksLikeConll, parseConll } from "./conll.js";
 import { type Document, UNANNOTATED } from "./document.js";
 import { parseI2b2 } from "./i2b2.js";
@@ -44,6 +44,9 @@ export async function readDocuments(
   const withExtension = (wanted: string): Map<string, InputFile> =>
     new Map(files.filter(({ path }) => extensionOf(path) === wanted).map((file) => [stemOf(file.path), file]));
   const [texts, annotations] = [withExtension(".txt"), withExtension(".ann")];
+  const indexes = new Map<string, ReturnType<typeof parseIndex>>();
+  for (const { path } of files)
+    if (basename(path) === BRAT_INDEX) indexes.set(dirname(path), parseIndex(await readContent(path), path));
   const documents: Document[] = [];
   const strangers: string[] = [];
   let unannotated = 0;
@@ -58,16 +61,24 @@ export async function readDocuments(
       if (several && !texts.has(stem))
         throw new ChartveilError(`${path}: there is no .txt file beside it. Restore its note, or remove it.`);
       const text = await readContent(texts.get(stem)?.path ?? `${stem}.txt`);
-      return [{ place: path, id, text, marks: parseBrat(await readContent(path), path) }];
+      return [
+        {
+          place: path,
+          id,
+          text,
+          ...indexes.get(dirname(path))?.get(basename(stem)),
+          marks: parseBrat(await readContent(path), path),
+        },
+      ];
     }
     if (several && (!MAY_BE_CORPUS.test(extension) || path.endsWith(".manifest.json")))
-      return extension === ".conf" ? [] : undefined;
+      return [".conf", extname(BRAT_INDEX)].includes(extension) ? [] : undefined;
     const content = await readContent(path);
     if (extension === ".xml" || (/^\s*</.test(content) && content.includes("<TEXT")))
       return [parseI2b2(content, path, id)];
     if (extension.includes("json") || /^\s*(?:\[\s*)?\{\s*"/.test(content))
       return parseJsonCorpus(content, path, (row) => (several ? `${name}:${row}` : String(row)), asPredictions);
-    if (extension.includes("conll") || looksLikeConll(content)) return parseConll(content, path, id);
+    if (extension.includes("conll") || looksLikeConll(content)) return parseConll(content, path, id, files.length > 1);
     return extension === ".txt" && annotations.size > 0 ? [UNANNOTATED] : undefined;
   }
 

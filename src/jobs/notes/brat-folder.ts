@@ -1,4 +1,4 @@
-import { encodeBrat, encodeBratConfiguration } from "../../formats/corpus/brat.js";
+import { BRAT_INDEX, encodeBrat, encodeBratConfiguration, encodeIndexLine } from "../../formats/corpus/brat.js";
 import { fillSink } from "../../formats/staged.js";
 import { stageFolder } from "../../formats/staged-folder.js";
 import type { Destination } from "./destination.js";
@@ -9,6 +9,7 @@ const LONGEST_NAME = 100;
 export async function toBratFolder(path: string): Promise<Destination> {
   const folder = await stageFolder(path, true);
   const taken = new Map<string, number>();
+  let index = "";
   const labels = new Set<string>();
 
   /** An id is the user's text, and must not become a path. Some file systems ignore case. */
@@ -31,14 +32,16 @@ export async function toBratFolder(path: string): Promise<Destination> {
   return {
     hashes: new Map(),
     begin: async () => {},
-    async write({ id, text, spans = [] }) {
+    async write({ id, patient, type, text, spans = [] }) {
       const stem = stemFor(String(id));
+      if ((patient ?? type) !== undefined) index += encodeIndexLine(stem, { patient, type });
       for (const { label } of spans) labels.add(label);
       await put(`${stem}.txt`, text);
       await put(`${stem}.ann`, encodeBrat(text, spans));
     },
     async commit() {
       await put("annotation.conf", encodeBratConfiguration(labels));
+      if (index) await put(BRAT_INDEX, index);
       await folder.commit();
     },
     discard: folder.discard,

@@ -4,12 +4,12 @@ import { Random } from "../../core/random.js";
 import { type Encoder, encodeEncoder } from "../../models/transformer/folder.js";
 import { batchQueries, longestSequence } from "../../models/transformer/network.js";
 import { EncoderTagger, groupWords } from "../../models/transformer/tagger.js";
-import { type OwnSettings, ownSettings } from "../../models/transformer/tags.js";
-import { identifierSwapper } from "../augment.js";
+import { labelsOfTags, type OwnSettings, ownSettings, tagsOf } from "../../models/transformer/tags.js";
+import { identifierSwapper, leaveOpenWhatIsNeverMarked } from "../augment.js";
 import { tagTokens } from "../batches.js";
 import type { Learner } from "../learner.js";
 import type { RecipeOptions } from "../recipe.js";
-import { labelsIn } from "../start.js";
+import { knowsTask, labelsIn } from "../start.js";
 import { withTagHead } from "./start.js";
 import { EncoderTrainer, type Example } from "./trainer.js";
 
@@ -70,7 +70,11 @@ export async function createTaggingLearner(
   });
 
   const trainer = await EncoderTrainer.create(started, "tags", { seed, rate, dropout: 0.1, threads, device });
-  const draw = identifierSwapper(notes, SWAP_CHANCE);
+  const isTagger = base.head === "tags" && knowsTask(notes, labelsOfTags(tagsOf(base)));
+  const taught = isTagger
+    ? await leaveOpenWhatIsNeverMarked(notes, await EncoderTagger.create(base, { threads, device, isLive: true }))
+    : notes;
+  const draw = identifierSwapper(taught, SWAP_CHANCE);
   return {
     labels,
     threshold,

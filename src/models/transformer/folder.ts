@@ -87,7 +87,13 @@ export async function loadEncoder(folder: string, wanted?: Head, mayLack = false
     Object.keys(weightShapes(architecture, wanted)).every(find) &&
     (wanted === "masked" || architecture.tags.length > 0);
   if (wanted && !hasHead && !mayLack) throw missingHead(folder, wanted);
-  const head = hasHead ? wanted : undefined;
+  // With no tag for ordinary words, every word would be an identifier.
+  const isUnnamed = hasHead && wanted === "tags" && !architecture.tags.includes("O");
+  if (isUnnamed && !mayLack)
+    throw new ChartveilError(
+      `${join(folder, CONFIG_FILE)}: no label is "O", the one for ordinary words. Give the labels their names in id2label.`,
+    );
+  const head = hasHead && !isUnnamed ? wanted : undefined;
   const weights: Record<string, Floats> = {};
   for (const [name, shape] of Object.entries({
     ...weightShapes(architecture),

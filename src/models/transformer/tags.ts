@@ -42,7 +42,7 @@ export function ownSettings({ config }: Pick<Encoder, "config">): OwnSettings | 
 export function tagsOf(encoder: Pick<Encoder, "config" | "architecture">): Tag[] {
   const isOwn = ownSettings(encoder) !== undefined;
   return encoder.architecture.tags.map((tag) => {
-    const [, prefix = "I", label = tag] = /^([BIESLU])-(.+)$/s.exec(tag) ?? [];
+    const [, prefix = "I", label = tag] = /^([BIESLU])[-_](.+)$/s.exec(tag) ?? [];
     return {
       label: tag === "O" ? undefined : isOwn ? label : (OUR_LABELS.get(label) ?? label),
       opens: "BSU".includes(prefix),

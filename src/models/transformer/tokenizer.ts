@@ -30,6 +30,14 @@ const MOST_REMEMBERED = 200_000;
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
+/** Matches the longest of the tokens, and for some the spaces before them. */
+function anyOf(tokens: readonly (readonly [content: string, takesSpace: boolean])[]): RegExp {
+  const choices = tokens
+    .toSorted(([a], [b]) => b.length - a.length)
+    .map(([content, takesSpace]) => (takesSpace ? "\\s{0,64}" : "") + escaped(content));
+  return new RegExp(choices.join("|") || "(?!)", "g");
+}
+
 export class Tokenizer {
   readonly #library: Library;
   readonly #kind: string;
@@ -37,6 +45,9 @@ export class Tokenizer {
   readonly #normalise: (text: string) => Normalised;
   readonly #added = new Map<string, { id: number; isSpecial: boolean; lstrip: boolean }>();
   readonly #findAdded: RegExp;
+  /** Added tokens that are sought after normalising, so that an uncased model finds them in any case. */
+  readonly #addedWords: ReadonlyMap<string, number>;
+  readonly #findAddedWords: RegExp;
   readonly #parts = new Map<string, Part[]>();
   readonly ids: Readonly<Record<Role, number>>;
   readonly size: number;
@@ -58,8 +69,15 @@ export class Tokenizer {
     };
     this.#library = new Library(definition, {});
     this.#normalise = createNormaliser(normalizer, this.#library.normalizer);
-    for (const { content, id, special, lstrip } of added)
-      this.#added.set(String(content), { id: Number(id), isSpecial: special === true, lstrip: lstrip === true });
+    const normalised = new Map<string, number>();
+    for (const { content, id, special, lstrip, normalized = !special } of added) {
+      const isSpecial = special === true || Object.values(specials).includes(String(content));
+      this.#added.set(String(content), { id: Number(id), isSpecial, lstrip: lstrip === true });
+      if (normalized && !isSpecial) normalised.set(this.#normalise(String(content)).text, Number(id));
+    }
+    normalised.delete("");
+    this.#addedWords = normalised;
+    this.#findAddedWords = anyOf([...normalised.keys()].map((word) => [word, false]));
     const idOf = (role: Role): number => {
       const known = this.#added.get(specials[role]);
       const id = known?.id ?? this.#library.token_to_id(specials[role]);
@@ -76,11 +94,8 @@ export class Tokenizer {
       (size, { id }) => Math.max(size, id + 1),
       this.#library.model?.vocab.length ?? 0,
     );
-    const longestFirst = [...this.#added].sort(([a], [b]) => b.length - a.length);
-    this.#findAdded = new RegExp(
-      longestFirst.map(([content, { lstrip }]) => (lstrip ? "\\s{0,64}" : "") + escaped(content)).join("|"),
-      "g",
-    );
+    const raw = [...this.#added].filter(([content]) => !normalised.has(this.#normalise(content).text));
+    this.#findAdded = anyOf(raw.map(([content, { lstrip }]) => [content, lstrip]));
   }
 
   /** The vocabulary's entry, as it is spelt there. */
@@ -105,6 +120,26 @@ export class Tokenizer {
 
   #splitPlain(original: string, shift: number, pieces: Piece[]): void {
     const { text, starts, ends } = this.#normalise(original);
+    let done = 0;
+    const upTo = (end: number): Normalised => ({
+      text: text.slice(done, end),
+      starts: starts.slice(done, end),
+      ends: ends.slice(done, end),
+    });
+    for (const { 0: found, index } of text.matchAll(this.#findAddedWords)) {
+      this.#splitWords(original, upTo(index), shift, pieces);
+      done = index + found.length;
+      pieces.push({
+        id: this.#addedWords.get(found) ?? this.ids.unk,
+        start: shift + starts[index],
+        end: shift + ends[done - 1],
+        opensWord: true,
+      });
+    }
+    this.#splitWords(original, upTo(text.length), shift, pieces);
+  }
+
+  #splitWords(original: string, { text, starts, ends }: Normalised, shift: number, pieces: Piece[]): void {
     if (!text) return;
     const isUnigram = this.#kind === "Unigram";
     const words: string[] = isUnigram
