@@ -97,6 +97,7 @@ describe("--patients", () => {
   it.each([
     ["patient_id,first_name,last_name,mrn\n007,Hope,Rest,4417\n"],
     ["Export of patients\r\nSUBJECT_ID;FIRST_NAME;LAST_NAME;MRN;DOB\r\n7.0;HOPE;REST;4417.0;NULL\r\n;;;;\r\n"],
+    ["patient_id,first_name,last_name,mrn\n7,Al,Bo,1\n9,Hope,Rest,7\n9,,,4417\n"],
     ["patient_id\tlast_name\tmrn\n7\tHope\t\n7\tRest\t4417\n"],
     [toJsonLines([{ patient_id: 7, first_name: "Hope", last_name: "Rest", mrn: 4417 }])],
   ])("removes a patient's details from that patient's notes: %j", (patients) => {

@@ -40,6 +40,19 @@ describe("tables", () => {
     expect(read("x.csv")).toContain(",10000032-DS-21,");
   });
 
+  it("writes no patient's id as a note's", () => {
+    const { run } = workspace({
+      key: KEY,
+      "in.csv": "note_id,person_id,text\n10001234,10001234,ok\n12-DS-12,12,ok\n7,7,ok\n",
+    });
+    const [same, prefixed, chance] = parse(run(["deid", "in.csv", ...SURROGATES]).stdout, { columns: true });
+    expect([same.note_id, prefixed.note_id, chance.note_id]).toEqual([
+      same.person_id,
+      `${prefixed.person_id}-DS-12`,
+      "7",
+    ]);
+  });
+
   it("takes the patient and date columns that are named", () => {
     const { run } = workspace({ key: KEY, "in.csv": `who,seen,text\nA1,2021-03-04,${NOTE}\n` });
     const [row] = parse(

@@ -8,7 +8,7 @@ const PATIENT = {
   lastName: "de la O'Brien",
   birthDate: "1958-06-03",
   mrn: "E0048213",
-  phone: "(607) 555-0143",
+  phone: "(607) 555-0143 / 508-555-0111",
   address: "12 N. Alder Street, Apt 3, Millbrook NY 12545",
 };
 const found = (text) =>
@@ -23,6 +23,9 @@ it.each([
   "19580603",
   "June 3rd, 1958",
   "3 of JUN 1958",
+  "June the 3rd, 1958",
+  "3rd day of June 1958",
+  "508 555 0111",
   "e-004-8213",
   "48213",
   "607.555.0143",
@@ -37,7 +40,7 @@ it.each([
 });
 
 it("finds a name that is glued to something", () => {
-  expect(found("JoseDOB jose42")).toEqual(["Jose", "jose"]);
+  expect(found("JoseDOB jose42 no.48213")).toEqual(["Jose", "jose", "48213"]);
 });
 
 it("leaves particles, other numbers and the state", () => {

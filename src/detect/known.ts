@@ -71,9 +71,11 @@ function addAddress(address: string, phrases: Phrases<Label>): void {
   }
 }
 
+const CODE_START = "(?<!\\d|\\d\\.)";
+
 /** The characters in order, with any separators between. Spreadsheets drop leading zeros, so those are optional. */
 function codePattern(code: string): string {
-  return `(?<![\\d.])0{0,12}${[...code.replace(/^0+(?=.)/, "")].join("[\\s()./-]{0,3}")}(?!\\d|\\.\\d)`;
+  return `${CODE_START}0{0,12}${[...code.replace(/^0+(?=.)/, "")].join("[\\s()./-]{0,3}")}(?!\\d|\\.\\d)`;
 }
 
 function recordPatterns(mrn: string): string[] {
@@ -85,11 +87,11 @@ function recordPatterns(mrn: string): string[] {
 }
 
 function phonePatterns(phones: string): string[] {
-  return phones.split(/[;,|]|\bor\b|ext|x/i).flatMap((phone) => {
+  return phones.split(/[;,|]|(?<=\d{4}) ?\/|\bor\b|ext|x/i).flatMap((phone) => {
     const digits = phone.replace(/\D/g, "").slice(-10);
     if (digits.length < 7) return [];
     const lead = "(?:\\+\\d{1,3}[ .-]?|\\b1[ .-]?)?(?:\\((?=\\d+\\)))?";
-    return [lead + codePattern(digits).replace("(?<![\\d.])", ""), codePattern(digits.slice(-7))];
+    return [lead + codePattern(digits).slice(CODE_START.length), codePattern(digits.slice(-7))];
   });
 }
 
@@ -103,7 +105,7 @@ function birthPatterns(birthDate: string): string[] {
     [m, d, y],
     [d, m, y],
     [y, m, d],
-  ].map((parts) => `(?<!\\d)${parts.join("(?:[\\s,./-]{0,3}| of )")}(?!\\d)`);
+  ].map((parts) => `(?<!\\d)${parts.join("(?:[\\s,./-]{0,3}| the | (?:day )?of )")}(?!\\d)`);
 }
 
 export function findKnown(text: string, words: readonly Word[], patient: Patient): Finding[] {

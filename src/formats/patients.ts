@@ -43,7 +43,9 @@ export class Roster {
   }
 
   find(id: string): readonly Patient[] | undefined {
-    return this.#byId.get(lookupKey(id)) ?? this.#byRecordNumber.get(lookupKey(id));
+    // One patient's id may be another's record number, and nothing says which the note gives.
+    const [byId, byRecordNumber] = [this.#byId, this.#byRecordNumber].map((map) => map.get(lookupKey(id)));
+    return byId && byRecordNumber && byId !== byRecordNumber ? [...byId, ...byRecordNumber] : (byId ?? byRecordNumber);
   }
 
   get size(): number {

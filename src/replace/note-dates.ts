@@ -1,6 +1,6 @@
 import type { CalendarDate } from "../core/calendar.js";
 import type { Finding } from "../core/note.js";
-import { type DateOrder, type DateReading, readDate } from "../core/written-date.js";
+import { type DateOrder, type DateReading, readDate, type WrittenDate } from "../core/written-date.js";
 import { impliesOldAge } from "./exemptions.js";
 import { findAnchor, readDates, shiftDates } from "./surrogates/dates.js";
 
@@ -10,21 +10,28 @@ export interface DateSettings {
   readonly thisYear: number;
 }
 
-/** Appointments and expiry dates lie this many years ahead at most. Births lie behind. */
-const YEARS_AHEAD = 10;
-const BIRTH_CAPTION = /(?:\bd\.?o\.?b|birth|born|\bb\.)[^\d\n]{0,12}$/i;
+/** A two-digit year that lies further ahead is taken for one of the last century, which may show an old age. */
+const YEARS_AHEAD = 2;
+const BIRTH_CAPTION = /(?:\bd\.?o\.?b|birth|born|\bb\.)\D{0,20}$/i;
+
+/** A date as it was written, with the text before it or its column's name. */
+type Captioned = readonly [value: string, caption: string];
 
 /** The dates of one note, read together so that those without a year can borrow one. */
 export class NoteDates {
   readonly #anchor: CalendarDate;
 
-  /** Each value comes with the text before it, or its column's name. */
   constructor(
-    values: readonly (readonly [value: string, caption: string])[],
+    inText: readonly Captioned[],
+    columns: readonly Captioned[],
     private readonly settings: DateSettings,
   ) {
-    const events = values.filter(([, caption]) => !BIRTH_CAPTION.test(caption));
-    this.#anchor = findAnchor(events.map(([value, caption]) => readDate(value, readingFor(caption, settings))));
+    const events = (values: readonly Captioned[]): (WrittenDate | undefined)[] =>
+      values
+        .filter(([, caption]) => !BIRTH_CAPTION.test(caption))
+        .map(([value, caption]) => readDate(value, readingFor(caption, settings)));
+    const own = events(columns).filter((date) => date?.year && date.day);
+    this.#anchor = findAnchor(own.length > 0 ? own : events(inText));
   }
 
   shift(value: string, caption: string, days: number): string | undefined {

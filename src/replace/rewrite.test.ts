@@ -48,6 +48,9 @@ describe("dates", () => {
     ["12/2020", "01/2021"],
     ["May 3-5", "May 31-June 2"],
     ["March 5,\r\n2021", "April 2,\r\n2021"],
+    ["January 5 - December 20, 2020", "February 2 - January 17, 2021"],
+    ["February 20 - December 1, 2020", "March 19 - December 29, 2020"],
+    ["3/4/35", "[DATE]"],
     ["Thanksgiving", "[DATE]"],
     ["the 14th", "[DATE]"],
     ["02/30/2021", "[DATE]"],
@@ -58,12 +61,20 @@ describe("dates", () => {
     expect(run(`{DATE|${date}}`, { patient })).toBe(moved);
   });
 
+  it("hide an old patient's birth date, however its year is written", () => {
+    expect([run("Date of birth:\n{DATE|3/4/31}"), run("{DATE|3/4/31}", { source: "patients" })]).toEqual([
+      "Date of birth:\n[DATE]",
+      "[DATE]",
+    ]);
+  });
+
   it("follow the date order only where they are ambiguous", () => {
     expect(run("{DATE|03/04/2021} {DATE|12/25/2021}", { patient, dateOrder: "dmy" })).toBe("01/05/2021 01/22/2022");
   });
 
   it("borrow the note's year, and are read whole across a line break", () => {
     expect(run("{DATE|2/10} {DATE|3/1/2024}", { patient })).toBe("3/9 3/29/2024");
+    expect(run("{DATE|2/20/2020} {DATE|2/25} {DATE|1/15/2023}", { patient })).toBe("3/19/2020 3/24 2/12/2023");
     expect(run("{DATE|December 20},\n{DATE|2021}", { patient })).toBe("January 17,\n2022");
   });
 

@@ -38,13 +38,15 @@ export function rewrite(note: NoteToRewrite, findings: readonly Finding[], setti
   const spans = readsDates ? joinWrappedDates(text, findings, settings) : findings;
   const plainValue = ({ start, end }: Finding): string =>
     text.slice(start, end).replace(/[^\r\n]+/g, (line) => toPlain(line).text);
-  const captionOf = ({ start }: Finding): string => text.slice(Math.max(0, start - CAPTION_REACH), start);
+  // The only date in the patients table is a birth date.
+  const captionOf = ({ start, source }: Finding): string =>
+    source === "patients" ? "birth" : text.slice(Math.max(0, start - CAPTION_REACH), start);
 
   const columns = Object.entries(note.dates ?? {}).map(([name, value]) => [value, name] as const);
   const inText = spans
     .filter(({ label }) => readsDates && label === "DATE")
     .map((span) => [plainValue(span), captionOf(span)] as const);
-  const dates = new NoteDates([...inText, ...columns], settings);
+  const dates = new NoteDates(inText, columns, settings);
   const patient = key && subjectOf(note, key);
   const surrogates = key && patient ? new Surrogates(key, patient) : undefined;
   const days = key && patient ? shiftFor(key, patient, maxShift) : undefined;

@@ -37,6 +37,23 @@ describe("names", () => {
     expect(replace("NG")).toBe(replace("Ng").toUpperCase());
   });
 
+  it.each(["Wei Xu", "Maria de la Cruz", "Piet van der Berg"])(
+    "%s is the same person in capitals, surname first",
+    (name) => {
+      const turned = (text) => text.replace(/^(\S+) (.+)$/, "$2, $1").toUpperCase();
+      expect(of("p")(turned(name))).toBe(turned(of("p")(name)));
+    },
+  );
+
+  it("of streets change even when they are everyday words", () => {
+    const streets = ["9 Church Lane", "12 N Park Avenue, Apt 3", "7 5th Avenue", "Suite 12"].map((street) =>
+      of("p")(street, "STREET"),
+    );
+    expect(streets.join("|")).toMatch(
+      /^\d (?!Church)\w+ Lane\|\d\d N (?!Park)\w+ Avenue, Apt \d\|\d [^5]\w\w Avenue\|Suite \d\d$/,
+    );
+  });
+
   it("collide less than once in a thousand, even with one initial", () => {
     const pairs = [
       ["Smith", "Stewart"],

@@ -73,10 +73,12 @@ export class Patients {
     if (this.#pseudonyms.size >= MOST_REMEMBERED) this.#pseudonyms.clear();
     const patient = this.#pseudonyms.get(original) ?? pseudonym(this.key, original);
     this.#pseudonyms.set(original, patient);
-    const embeds =
-      typeof id === "string" && id !== original && original.length >= SHORTEST_EMBEDDED && id.includes(original);
-    const isNumber = typeof value === "number" && Number.isSafeInteger(Number(patient));
-    return { id: embeds ? replaceWhole(id, original, patient) : id, patient: isNumber ? Number(patient) : patient };
+    const typed = (like: unknown): string | number =>
+      typeof like === "number" && Number.isSafeInteger(Number(patient)) ? Number(patient) : patient;
+    const isLong = original.length >= SHORTEST_EMBEDDED;
+    if (String(id) === original) return { id: isLong ? typed(id) : id, patient: typed(value) };
+    const embeds = typeof id === "string" && (isLong || id.startsWith(`${original}-`));
+    return { id: embeds ? replaceWhole(id, original, patient, isLong) : id, patient: typed(value) };
   }
 
   get warnings(): string[] {
@@ -84,8 +86,8 @@ export class Patients {
   }
 }
 
-function replaceWhole(text: string, part: string, replacement: string): string {
+function replaceWhole(text: string, part: string, replacement: string, anywhere: boolean): string {
   return text.replaceAll(part, (_, at: number) =>
-    /\d/.test((text[at - 1] ?? "") + (text[at + part.length] ?? "")) ? part : replacement,
+    (at > 0 && !anywhere) || /\d/.test((text[at - 1] ?? "") + (text[at + part.length] ?? "")) ? part : replacement,
   );
 }

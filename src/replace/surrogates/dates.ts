@@ -5,6 +5,7 @@ import type { Key } from "../key.js";
 /** A month with no day stands for its 15th, so a shift of 17 days always changes the month. */
 const MID_MONTH = 15;
 const LEAST_SHIFT = 17;
+const HALF_YEAR = 182;
 const WEEKS_FROM = 180;
 /** The middle of three years with no leap day. */
 const NO_ANCHOR: CalendarDate = { year: 2002, month: 7, day: 1 };
@@ -23,12 +24,19 @@ export function shiftFor(key: Key, patient: string, longest: number): number {
   }
 }
 
-/** The day that a note's dates without a year lie nearest to: its latest full date. */
+/**
+ * The day that a note's dates without a year lie nearest to: the first of the full dates from its busiest quarter.
+ * An old operation or a distant appointment is then outvoted.
+ */
 export function findAnchor(dates: readonly (WrittenDate | undefined)[]): CalendarDate {
   const full = dates.flatMap((date) =>
     date?.year && date.day ? [{ year: date.year, month: date.month, day: date.day }] : [],
   );
-  if (full.length > 0) return full.reduce((a, b) => (dayNumber(b) > dayNumber(a) ? b : a));
+  const quarterOf = ({ year, month }: CalendarDate): number => 4 * year + Math.ceil(month / 3);
+  const counts = new Map<number, number>();
+  for (const date of full) counts.set(quarterOf(date), (counts.get(quarterOf(date)) ?? 0) + 1);
+  const company = (date: CalendarDate): number => counts.get(quarterOf(date)) ?? 0;
+  if (full.length > 0) return full.reduce((a, b) => (company(b) > company(a) ? b : a));
   return dates.some((date) => date?.month === 2 && date.day === 29) ? { year: 2004, month: 2, day: 29 } : NO_ANCHOR;
 }
 
@@ -64,7 +72,9 @@ export function readDates(text: string, reading: DateReading): (WrittenDate | st
 
 export function shiftDates(parts: readonly (WrittenDate | string)[], days: number, anchor: CalendarDate): string {
   const dates = parts.filter((part) => typeof part !== "string");
-  const nearest = dates.some(({ year, day }) => year && day) ? findAnchor(dates) : anchor;
+  // A range's other end lies within the year before its end, or after its start.
+  const known = dates.findIndex(({ year, day }) => year && day);
+  const nearest = known < 0 ? anchor : addDays(findAnchor(dates), known === 0 ? HALF_YEAR : -HALF_YEAR);
   return parts
     .map((part) => (typeof part === "string" ? part : part.write(addDays(onCalendar(part, nearest), days))))
     .join("");

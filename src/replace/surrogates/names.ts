@@ -8,7 +8,7 @@ const COMMON = 64;
 
 export const NAME_WORD = /\p{L}+(?:'(?!s\b)\p{L}+)*|\d+/giu;
 const NOT_A_NAME = /^(?:Mrs?|MRS|Ms|Miss|Mx|Dr|Prof|Jr|Sr|II|III|IV|MD|RN|PhD|and|AND|s)$/;
-const PARTICLE = /(?<=\p{L}\W{1,2})(?:de|del|la|los|van|von|der|den|da|di|bin) (?=\p{L})/gu;
+const PARTICLE = /(?<![\p{L}'])(?:de|del|la|los|van|von|der|den|da|di|bin) (?=\p{L}{2})/giu;
 
 /**
  * One patient's names. Each word is replaced on its own, whatever its place in a name, and its initial decides
@@ -29,7 +29,9 @@ export class Names {
       // A title beside a name stays; "MD" or "AND" alone is somebody's initials.
       const isAside = word === "s" ? all[at - 1] === "'" : words.length > 1 && NOT_A_NAME.test(word);
       if (isAside) return word;
-      return isInitials(word) ? this.initials(word) : this.word(word);
+      // In "XU, WEI" these are names, though alone they could be initials.
+      const isShortName = words.length > 1 && word.length > 1 && /[aeiouy]/i.test(word);
+      return isInitials(word) && !isShortName ? this.initials(word) : this.word(word);
     });
   }
 

@@ -18,20 +18,21 @@ const GENERIC = new Set(
     /\s+/,
   ),
 );
+const NEVER_A_NAME = /^(?:the|apt|apartment|flat|suite|ste|unit|floor|route|highway|hwy|po|box|[ponsew])$/i;
 /** The H of "GMH" stands for Hospital, which stays when the name is spelt out. */
 const GENERIC_INITIALS = /(?<=.)(?:[RUC]?MC|[MGCUR]?H|HC)$/i;
 
 /** Institutions, streets and landmarks: "Tarnwick Medical Center", "Tarnwick" and "TMC" agree. */
 export function replacePlace(key: Key, names: Names, place: string): string {
   const isGeneric = (word: string): boolean => GENERIC.has(fold(word));
-  // "Memorial Hospital" names a place too, so its first word must go.
-  let mustChange = (place.match(/\p{L}+|\d/gu) ?? []).every(isGeneric);
+  // "Memorial Hospital" and "9 Church Lane" name places too, so their first word must go. In "5th Avenue" the number does.
+  let mustChange = (place.match(/(?<![\p{L}\d])\p{L}+|\d(?:st|nd|rd|th)\b/giu) ?? []).every(isGeneric);
   return place
     .replace(NAME_WORD, (word, at: number) => {
       if (/\d/.test(word)) return permuteCode(key, word) ?? word;
       if (/\d/.test(place[at - 1] ?? "") && word.length <= 2)
         return /^(?:st|nd|rd|th)$/i.test(word) ? word : names.initials(word);
-      if (isGeneric(word) && !(mustChange && fold(word) !== "the")) return word;
+      if (isGeneric(word) && !(mustChange && !NEVER_A_NAME.test(word))) return word;
       mustChange = false;
       const isAcronym =
         word.length === 1 ||
