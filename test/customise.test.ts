@@ -73,6 +73,17 @@ describe("train", () => {
     ]);
   });
 
+  it("leaves none of the model that it replaces", () => {
+    const old = Object.fromEntries(
+      ["config.json", "model.safetensors.index.json", "part-0.safetensors"].map((name) => [`m/${name}`, "{}"]),
+    );
+    const { run, path } = workspace({ ...old, "in.jsonl": toJsonLines(toyCorpus(9, 1)) });
+    run(["train", "in.jsonl", "-o", "m", ...SCRATCH]);
+    expect(readdirSync(path("m")).join(" ")).toBe(
+      "README.md lexicon.safetensors lexicon.txt model.json weights.safetensors",
+    );
+  });
+
   it("warns of notes with no spans, and of a corpus with no patients", () => {
     const { run } = workspace({ "in.jsonl": toJsonLines([...toyCorpus(9, 1), { text: "untouched", label: [] }]) });
     expect(run(["train", "in.jsonl", "-o", "m", ...SCRATCH, "-q"]).stderr).toMatch(
