@@ -8,6 +8,7 @@ export const PRIVATE_FOLDER = 0o700;
 
 export interface StagedFolder {
   open(name: string): Promise<Sink>;
+  write(name: string, content: Content): Promise<void>;
   /** Moves the files in, beside any that are there. */
   commit(): Promise<void>;
   discard(): Promise<void>;
@@ -19,13 +20,17 @@ export async function stageFolder(folder: string, isPrivate = false): Promise<St
   await onFile(folder, () => mkdir(dirname(staging), { recursive: true }));
   await onFile(folder, () => mkdir(staging, { mode: isPrivate ? PRIVATE_FOLDER : undefined }));
   const names: string[] = [];
+
+  async function open(name: string): Promise<Sink> {
+    const [path, label] = [join(staging, name), join(folder, name)];
+    await onFile(label, () => mkdir(dirname(path), { recursive: true }));
+    names.push(name);
+    return openFile(path, label, isPrivate ? PRIVATE_FILE : undefined);
+  }
+
   return {
-    async open(name) {
-      const [path, label] = [join(staging, name), join(folder, name)];
-      await onFile(label, () => mkdir(dirname(path), { recursive: true }));
-      names.push(name);
-      return openFile(path, label, isPrivate ? PRIVATE_FILE : undefined);
-    },
+    open,
+    write: async (name, content) => fillSink(await open(name), content),
     async commit() {
       if (!existed) await onFile(folder, () => rename(staging, folder));
       for (const name of existed ? names : []) {

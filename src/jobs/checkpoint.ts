@@ -2,15 +2,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ChartveilError } from "../core/errors.js";
+import type { LabelledNote } from "../core/note.js";
 import { bytesOf } from "../engine/tensor.js";
 import { encodeSafetensors, readSafetensors } from "../engine/weights/safetensors.js";
 import { PRIVATE_FILE, writeWhole } from "../formats/staged.js";
-import type { Checkpoint } from "../learn/fit.js";
+import { type Checkpoint, type Course, type FitOptions, fit, type Trainable } from "../learn/fit.js";
 import type { JobFolder } from "./folder.js";
 
 const pathIn = (folder: JobFolder): string => join(folder.path, "checkpoint.result");
 
-export function saveCheckpoint(folder: JobFolder, { course, tensors }: Checkpoint): Promise<void> {
+function saveCheckpoint(folder: JobFolder, { course, tensors }: Checkpoint): Promise<void> {
   const data = Buffer.from(JSON.stringify(course));
   return writeWhole(
     pathIn(folder),
@@ -19,7 +20,7 @@ export function saveCheckpoint(folder: JobFolder, { course, tensors }: Checkpoin
   );
 }
 
-export async function loadCheckpoint(folder: JobFolder): Promise<Checkpoint | undefined> {
+async function loadCheckpoint(folder: JobFolder): Promise<Checkpoint | undefined> {
   if (!existsSync(pathIn(folder))) return undefined;
   try {
     const { course, ...tensors } = await readSafetensors(pathIn(folder));
@@ -29,4 +30,20 @@ export async function loadCheckpoint(folder: JobFolder): Promise<Checkpoint | un
       cause,
     });
   }
+}
+
+/** Trains from the folder's checkpoint, if it has one, and leaves one there after each epoch. */
+export async function fitInJob(
+  folder: JobFolder,
+  learner: Trainable,
+  validation: readonly LabelledNote[],
+  onEpoch: FitOptions["onEpoch"],
+): Promise<Course & { readonly resumedEpochs: number }> {
+  const resume = await loadCheckpoint(folder);
+  const course = await fit(learner, validation, {
+    resume,
+    onEpoch,
+    onCheckpoint: (checkpoint) => saveCheckpoint(folder, checkpoint),
+  });
+  return { ...course, resumedEpochs: resume?.course.done ?? 0 };
 }

@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
 import { ChartveilError, errorCode, fileError, onFile } from "../core/errors.js";
 import { PRIVATE_FILE, writeWhole } from "../formats/staged.js";
+import { PRIVATE_FOLDER } from "../formats/staged-folder.js";
 
 const FORMAT = "chartveil-job";
 const VERSION = 1;
@@ -69,7 +70,7 @@ export class JobFolder<Settings = unknown> {
   /** Several processes may do this at once, as they write the same bytes. */
   static async create<Settings>(path: string, job: JobSpec<Settings>): Promise<JobFolder<Settings>> {
     await onFile(path, () => mkdir(join(path, ".."), { recursive: true }));
-    await onFile(path, () => mkdir(path, { recursive: true, mode: 0o700 }));
+    await onFile(path, () => mkdir(path, { recursive: true, mode: PRIVATE_FOLDER }));
     await writeWhole(
       join(path, JOB_FILE),
       `${JSON.stringify({ format: FORMAT, version: VERSION, job })}\n`,

@@ -8,7 +8,7 @@ import { addInto, type Floats, floats, mapValues, row } from "../engine/tensor.j
 import type { Model } from "../models/lstm-crf/model.js";
 import { buildLoss, dropoutWidths } from "../models/lstm-crf/network.js";
 import { OUTSIDE } from "../models/lstm-crf/tags.js";
-import { batchByLength, layOut } from "../models/lstm-crf/windows.js";
+import { batchWindows, layOut } from "../models/lstm-crf/windows.js";
 import { UNKNOWN, WordReader, type WordSource } from "../models/lstm-crf/words.js";
 import { cutWindows, type TaggedWindow, targetInputs } from "./batches.js";
 import { DropoutMasks } from "./dropout.js";
@@ -87,7 +87,7 @@ export class Trainer {
     const isDull = ({ tags, from, to }: TaggedWindow): boolean =>
       thinning > 0 && tags.subarray(from, to).every((tag) => tag <= OUTSIDE);
     const windows = random.shuffled(all.filter((window) => !(isDull(window) && random.chance(thinning))));
-    const batches = random.shuffled(batchByLength(windows, batchTokens));
+    const batches = random.shuffled(batchWindows(windows, batchTokens));
     let loss = 0;
     for (const [i, batch] of batches.entries()) {
       loss += await this.#learn(batch, (epoch + i / batches.length) / epochs, random);

@@ -6,7 +6,6 @@ import { Random } from "../core/random.js";
 import { VERSION } from "../core/version.js";
 import { counted } from "../core/words.js";
 import { type CorpusReading, readCorpus } from "../formats/corpus/corpus.js";
-import { fillSink } from "../formats/staged.js";
 import { stageFolder } from "../formats/staged-folder.js";
 import type { CurveSettings, CurveTask } from "../jobs/curve/task.js";
 import { inJob, type JobOptions, jobPath, openJob, startRunner } from "../jobs/job.js";
@@ -207,9 +206,6 @@ async function writeReport(output: string, study: CurveStudy): Promise<void> {
     "labels.svg": labels.markup,
   };
   const folder = await stageFolder(output);
-  for (const [name, content] of Object.entries(files)) {
-    const sink = await folder.open(name);
-    await fillSink(sink, content);
-  }
+  for (const [name, content] of Object.entries(files)) await folder.write(name, content);
   await folder.commit();
 }

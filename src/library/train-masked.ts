@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { availableParallelism } from "node:os";
 import { UsageError } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
-import { checkHardware, type Hardware } from "../engine/runtime.js";
-import { loadCheckpoint, saveCheckpoint } from "../jobs/checkpoint.js";
+import type { Hardware } from "../engine/runtime.js";
+import { fitInJob } from "../jobs/checkpoint.js";
 import { inJob, type JobOptions, jobPath, openJob } from "../jobs/job.js";
 import type { EncoderSize } from "../learn/encoder/start.js";
-import { type EpochReport, fit } from "../learn/fit.js";
+import type { EpochReport } from "../learn/fit.js";
 import type { OnDownload } from "../models/hub.js";
 import { fingerprintModels, locateModel } from "../models/open.js";
 import { checkRecipe, checkWhole, keepApart, SCRATCH } from "./corpus-options.js";
@@ -61,8 +61,7 @@ export async function trainMaskedModel(
     onWarning: warn = () => {},
   } = options;
   const { layers = 4, width = 256, vocabulary = 8000 } = options.size ?? {};
-  checkRecipe({ epochs: options.epochs, rate: options.rate });
-  checkHardware(options);
+  checkRecipe(options);
   checkWhole(length, "The length", 8, LONGEST);
   checkWhole(layers, "The number of layers", 1, 48);
   checkWhole(width / 32, "The width, divided by 32,", 1, 32);
@@ -87,13 +86,8 @@ export async function trainMaskedModel(
     run,
   );
   return inJob(folder, {}, async () => {
-    const resume = await loadCheckpoint(folder);
-    const { done } = await fit(learner, [], {
-      resume,
-      onEpoch,
-      onCheckpoint: (checkpoint) => saveCheckpoint(folder, checkpoint),
-    });
+    const { done, resumedEpochs } = await fitInJob(folder, learner, [], onEpoch);
     await saveModel(output, learner.encode(), CARD);
-    return { epochs: done, resumedEpochs: resume?.course.done ?? 0 };
+    return { epochs: done, resumedEpochs };
   });
 }

@@ -4,10 +4,10 @@ import { availableParallelism } from "node:os";
 import { ChartveilError, onFile, UsageError } from "../core/errors.js";
 import type { CorpusNote } from "../core/note.js";
 import { VERSION } from "../core/version.js";
-import { loadCheckpoint, saveCheckpoint } from "../jobs/checkpoint.js";
+import { fitInJob } from "../jobs/checkpoint.js";
 import { inJob, type JobOptions, jobPath, openJob } from "../jobs/job.js";
 import { type Evaluation, evaluateSpans } from "../learn/evaluation.js";
-import { type EpochReport, fit, thresholdForRecall } from "../learn/fit.js";
+import { type EpochReport, thresholdForRecall } from "../learn/fit.js";
 import { createLearner, type Learner, loadBase } from "../learn/learner.js";
 import { splitForValidation } from "../learn/split.js";
 import { readVectorsFor } from "../learn/vocabulary.js";
@@ -99,12 +99,7 @@ export async function trainModel(options: TrainOptions): Promise<Trained> {
   );
 
   return inJob(folder, {}, async () => {
-    const resume = await loadCheckpoint(folder);
-    const { done, best, startF1 } = await fit(learner, held, {
-      resume,
-      onEpoch,
-      onCheckpoint: (checkpoint) => saveCheckpoint(folder, checkpoint),
-    });
+    const { done, best, startF1, resumedEpochs } = await fitInJob(folder, learner, held, onEpoch);
     if (best.epoch === 0)
       reading.warn(
         "No epoch did better on the validation notes than the model did as it came, so it is kept as it was.",
@@ -133,7 +128,7 @@ export async function trainModel(options: TrainOptions): Promise<Trained> {
       validationNotes: held.length,
       epochs: done,
       bestEpoch: best.epoch,
-      resumedEpochs: resume?.course.done ?? 0,
+      resumedEpochs,
       sensitivity,
       startF1,
       validation,

@@ -1,5 +1,4 @@
 import { BRAT_INDEX, encodeBrat, encodeBratConfiguration, encodeIndexLine } from "../../formats/corpus/brat.js";
-import { fillSink } from "../../formats/staged.js";
 import { stageFolder } from "../../formats/staged-folder.js";
 import type { Destination } from "./destination.js";
 
@@ -24,11 +23,6 @@ export async function toBratFolder(path: string): Promise<Destination> {
     return count === 1 ? stem : `${stem}~${count}`;
   }
 
-  async function put(name: string, content: string): Promise<void> {
-    const sink = await folder.open(name);
-    await fillSink(sink, content);
-  }
-
   return {
     hashes: new Map(),
     begin: async () => {},
@@ -36,12 +30,12 @@ export async function toBratFolder(path: string): Promise<Destination> {
       const stem = stemFor(String(id));
       if ((patient ?? type) !== undefined) index += encodeIndexLine(stem, { patient, type });
       for (const { label } of spans) labels.add(label);
-      await put(`${stem}.txt`, text);
-      await put(`${stem}.ann`, encodeBrat(text, spans));
+      await folder.write(`${stem}.txt`, text);
+      await folder.write(`${stem}.ann`, encodeBrat(text, spans));
     },
     async commit() {
-      await put("annotation.conf", encodeBratConfiguration(labels));
-      if (index) await put(BRAT_INDEX, index);
+      await folder.write("annotation.conf", encodeBratConfiguration(labels));
+      if (index) await folder.write(BRAT_INDEX, index);
       await folder.commit();
     },
     discard: folder.discard,

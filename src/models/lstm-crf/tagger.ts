@@ -8,7 +8,7 @@ import { CONTEXT_WIDTH, writeContext } from "./features.js";
 import { encodingWidth, type Model } from "./model.js";
 import { encodeWords, scoreTags } from "./network.js";
 import { insideTag, labelOf, OUTSIDE } from "./tags.js";
-import { batchByLength, forEachToken, layOut, sentenceEdges, type Window } from "./windows.js";
+import { batchWindows, forEachToken, layOut, sentenceEdges, type Window } from "./windows.js";
 import { WordReader } from "./words.js";
 
 /** A long note is tagged in pieces of at most this many tokens, each read with a margin of its neighbours. */
@@ -65,7 +65,7 @@ export class Tagger implements Detector {
         risks: new Float32Array(tokens.starts.length),
       };
     });
-    for (const batch of batchByLength(
+    for (const batch of batchWindows(
       tagged.flatMap((text) => pieces(text, this.model.plain)),
       BATCH_TOKENS,
     )) {

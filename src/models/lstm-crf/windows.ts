@@ -1,4 +1,5 @@
 import type { Tokens } from "../../core/tokens.js";
+import { batchByLength } from "../../engine/batches.js";
 import { type Ints, ints } from "../../engine/tensor.js";
 import { Gap, gapBefore } from "./features.js";
 
@@ -22,16 +23,8 @@ export function sentenceEdges(text: string, tokens: Tokens): number[] {
   return [...[...tokens.starts.keys()].filter((token) => opensSentence(text, tokens, token)), tokens.starts.length];
 }
 
-/** Groups windows of like length, longest first, into batches of at most `budget` tokens with padding. */
-export function batchByLength<T extends Window>(windows: readonly T[], budget: number): T[][] {
-  const sorted = windows.toSorted((a, b) => b.to - b.from - (a.to - a.from));
-  const batches: T[][] = [];
-  for (let next = 0; next < sorted.length; ) {
-    const count = Math.max(1, Math.floor(budget / (sorted[next].to - sorted[next].from)));
-    batches.push(sorted.slice(next, next + count));
-    next += count;
-  }
-  return batches;
+export function batchWindows<T extends Window>(windows: readonly T[], budget: number): T[][] {
+  return batchByLength(windows, ({ from, to }) => to - from, budget);
 }
 
 export interface BatchLayout {

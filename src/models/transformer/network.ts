@@ -1,4 +1,5 @@
 // The one encoder behind BERT, DistilBERT, RoBERTa and XLM-RoBERTa. N: all tokens, R: those that were asked for.
+import { batchByLength } from "../../engine/batches.js";
 import type { Graph, Value } from "../../engine/graph.js";
 import { type Affine, activate, attention, dense, layerNorm } from "../../engine/layers.js";
 import { gather } from "../../engine/ops.js";
@@ -105,15 +106,8 @@ export function layOut(encoder: Encoder, batch: readonly Query[]): { embedded: F
   return { embedded, mask, rows: { data: rows, shape: [rows.length] } };
 }
 
-/** Groups sequences of like length, longest first, into batches of at most `budget` tokens with padding. */
 export function batchQueries<T extends Query>(queries: readonly T[], budget: number): T[][] {
-  const batches: T[][] = [];
-  for (const query of queries.toSorted((a, b) => b.ids.length - a.ids.length)) {
-    const batch = batches.at(-1);
-    if (batch && (batch.length + 1) * batch[0].ids.length <= budget) batch.push(query);
-    else batches.push([query]);
-  }
-  return batches;
+  return batchByLength(queries, ({ ids }) => ids.length, budget);
 }
 
 /** The most tokens in a sequence, its two ends included. */
