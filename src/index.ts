@@ -18,6 +18,7 @@ export { type CurveOptions, learningCurve } from "./library/curve.js";
 export { createDeidentifier, type Deidentifier, type NoteOptions } from "./library/deidentifier.js";
 export { type EncoderOptions, type EncoderQuery, type OpenEncoder, openEncoder } from "./library/encoder.js";
 export { type EvaluateOptions, evaluate } from "./library/evaluate.js";
+export { type Sampled, type SampleOptions, sampleModel } from "./library/sample.js";
 export { type Trained, type TrainOptions, trainModel } from "./library/train.js";
 export { type MaskedTrainingOptions, trainMaskedModel } from "./library/train-masked.js";
 export { createKeyFile } from "./replace/key.js";

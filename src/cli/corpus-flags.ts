@@ -8,13 +8,19 @@ export interface ResultFlags {
   readonly quiet?: boolean;
 }
 
-export function withCorpusFlags(command: Command): Command {
+export function withResultFlags(command: Command): Command {
   return command
-    .argument("<corpus...>", "annotated notes: brat, i2b2 XML, JSON Lines, doccano, Label Studio or CoNLL")
-    .option("--label-map <map>", "renames labels: A=B,C=D, or a file of such pairs, or i2b2")
     .option("--seed <n>", "for all that is random (default: 1)", Number)
     .option("--json", "give the result as JSON")
     .option("-q, --quiet", "show no progress");
+}
+
+export function withCorpusFlags(command: Command): Command {
+  return withResultFlags(
+    command
+      .argument("<corpus...>", "annotated notes: brat, i2b2 XML, JSON Lines, doccano, Label Studio or CoNLL")
+      .option("--label-map <map>", "renames labels: A=B,C=D, or a file of such pairs, or i2b2"),
+  );
 }
 
 export function withRecipeFlags(command: Command): Command {

@@ -8,6 +8,7 @@ import { addDetect } from "./detect.js";
 import { addEval } from "./eval.js";
 import { addFill } from "./fill.js";
 import { addKey } from "./key.js";
+import { addSample } from "./sample.js";
 import { addSetup } from "./setup.js";
 import { Exit, STOP_SIGNALS, say } from "./terminal.js";
 import { addTrain } from "./train.js";
@@ -18,7 +19,8 @@ const program = new Command("chartveil")
   .version(VERSION)
   .showHelpAfterError("Add --help for usage.")
   .exitOverride();
-for (const add of [addDeid, addDetect, addKey, addFill, addTrain, addEval, addCurve, addWorker, addSetup]) add(program);
+for (const add of [addDeid, addDetect, addKey, addFill, addTrain, addEval, addCurve, addSample, addWorker, addSetup])
+  add(program);
 
 for (const signal of STOP_SIGNALS) {
   // Dying of the signal afterwards, where exiting would wait for threads that are busy in native code.

@@ -1,4 +1,4 @@
-import { counted } from "../core/words.js";
+import { counted, duration } from "../core/words.js";
 import type { Progress } from "../index.js";
 import type { OnDownload } from "../models/hub.js";
 
@@ -6,6 +6,8 @@ export enum Exit {
   Done = 0,
   Failed = 1,
   WrongCall = 2,
+  Leak = 3,
+  Inconclusive = 4,
 }
 
 export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -48,11 +50,6 @@ export function columns(rows: readonly (readonly string[])[]): string[] {
 
 export function warn(message: string): void {
   say(`warning: ${message}`);
-}
-
-export function duration(seconds: number): string {
-  if (seconds < 100) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
-  return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
 function describeProgress(done: string, share: number, seconds: number): string {

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { counted } from "../core/words.js";
+import { counted, duration } from "../core/words.js";
 import { type EpochReport, type Trained, type TrainOptions, trainModel } from "../index.js";
 import { estimate } from "../report/scores.js";
 import { type ResultFlags, withCorpusFlags, withRecipeFlags } from "./corpus-flags.js";
 import { withResumeFlags } from "./job-flags.js";
-import { downloadBar, duration, print, say, warn } from "./terminal.js";
+import { downloadBar, print, say, warn } from "./terminal.js";
 
 function reportEpoch({ epoch, epochs, loss, f1, tokens, seconds }: EpochReport): void {
   const score = f1 === undefined ? "" : `, F1 ${f1.toFixed(4)}`;

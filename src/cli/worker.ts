@@ -11,7 +11,7 @@ export function addWorker(program: Command): void {
     .description("run shards from a queue until stopped")
     .requiredOption("--queue <url>", "the Redis that the job uses, as redis://host:6379")
     .option("--key-file <file>", "the job's key")
-    .option("--model <model>", "the job's tagger, if it is not the built-in one", repeatable)
+    .option("--model <model>", "the job's model, if it is not the built-in tagger", repeatable)
     .addOption(deviceOption())
     .option("--workers <n>", "threads to use (default: one for each core)", Number)
     .action(async (flags: WorkerOptions) => {

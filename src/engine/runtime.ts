@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
 import type * as Ort from "onnxruntime-common";
+import { checkChoice } from "../core/checks.js";
 import { ChartveilError, errorCode, UsageError } from "../core/errors.js";
 import { Graph, type Value } from "./graph.js";
 import { encodeModel } from "./onnx.js";
@@ -42,8 +43,8 @@ export interface Hardware {
 }
 
 export function checkHardware({ precision = "fp32", device = "cpu" }: Hardware): void {
-  if (!PRECISIONS.includes(precision)) throw new UsageError(`The precision must be one of: ${PRECISIONS.join(", ")}.`);
-  if (!DEVICES.includes(device)) throw new UsageError(`The device must be one of: ${DEVICES.join(", ")}.`);
+  checkChoice(precision, "The precision", PRECISIONS);
+  checkChoice(device, "The device", DEVICES);
   // A GPU has no kernels for it, and would quietly hand the work to the CPU.
   if (precision === "int8" && device !== "cpu")
     throw new UsageError("int8 runs only on the CPU. Drop --precision or --device.");

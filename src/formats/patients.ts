@@ -1,16 +1,9 @@
 // The table of patients. A row that cannot be read stops the run, since its patient would go unprotected.
-import { createReadStream } from "node:fs";
 import { ChartveilError } from "../core/errors.js";
 import { isNull, type Patient, patientId } from "../core/patient.js";
 import { type DateOrder, readDate } from "../core/written-date.js";
 import { columnKey, listNames, PATIENT_NAMES } from "./columns.js";
-import { decode } from "./decode.js";
-import { findHeader } from "./header.js";
-import { type Fields, mapLines } from "./jsonl.js";
-import { Lines } from "./lines.js";
-import { FileProblem, inFile } from "./problem.js";
-import { isBlank, peekRow } from "./rows.js";
-import type { Withheld } from "./source.js";
+import { byColumns, type Row, readRecords } from "./records.js";
 
 const COLUMNS: Readonly<Record<keyof Patient, RegExp>> = {
   firstName: /^(?:pat|patient)?(?:firstname|givenname|forename|first|fname|preferredname|nickname)$/,
@@ -26,7 +19,7 @@ const ID_NAMES = PATIENT_NAMES.toSpliced(PATIENT_NAMES.indexOf("mrn"), 0, "id");
 const LONGEST_CELL = 500;
 
 /** Spreadsheets drop leading zeros, so they do not count when an id is looked up. */
-const lookupKey = (id: string): string => id.toLowerCase().replace(/^0+(?=.)/, "");
+export const lookupKey = (id: string): string => id.toLowerCase().replace(/^0+(?=.)/, "");
 
 export class Roster {
   readonly #byId = new Map<string, Patient[]>();
@@ -53,45 +46,35 @@ export class Roster {
   }
 }
 
-interface Row {
-  readonly place: string;
-  readonly fields: Fields;
-}
-
-async function* readRows(lines: Lines, path: string): AsyncGenerator<Row | Withheld> {
-  if (/^\s*\{/.test((await lines.peek()) ?? ""))
-    return yield* mapLines(lines, path, (fields, place) => ({ place, fields }));
-  const header = await findHeader(lines, (name) => ID_NAMES.includes(columnKey(name)));
-  if (!header) return;
-  const { names, delimiter } = header;
-  for (lines.skip(header.lineCount); ; ) {
-    const place = `${path}:${lines.number}`;
-    const row = await peekRow(lines, 0, delimiter, names.length);
-    if (!row) return;
-    if ("problem" in row) return yield { place, reason: row.problem };
-    lines.skip(row.lineCount);
-    if (isBlank(row) || row.cells.every((cell, i) => cell.trim() === names[i])) continue;
-    yield { place, fields: Object.fromEntries(row.cells.map((cell, i) => [names[i], cell])) };
-  }
-}
-
 interface Roles {
   readonly id: string;
   readonly details: readonly (readonly [detail: keyof Patient, columns: string[]])[];
 }
 
-function findRoles(names: readonly string[], roster: Roster): Roles {
+export const isPatientColumn = (name: string): boolean => ID_NAMES.includes(columnKey(name));
+
+export function findPatientColumn(names: readonly string[]): string | undefined {
+  return ID_NAMES.map((key) => names.find((name) => columnKey(name) === key)).find(Boolean);
+}
+
+export function idOf({ place, fields }: Row, column: string): string {
+  const id = patientId(fields[column]);
+  if (id === undefined) throw new ChartveilError(`${place}: ${column} is empty. Fill it in, or remove the row.`);
+  return id;
+}
+
+function findRoles(names: readonly string[], path: string, ignored: Set<string>): Roles {
   const keys = names.map(columnKey);
-  const id = names[ID_NAMES.map((name) => keys.indexOf(name)).find((column) => column >= 0) ?? -1];
+  const id = findPatientColumn(names);
   const details = Object.entries(COLUMNS).map(
     ([detail, pattern]) => [detail as keyof Patient, names.filter((_, i) => pattern.test(keys[i]))] as const,
   );
   const used = details.flatMap(([, columns]) => columns);
   if (!id || used.length === 0)
-    throw new FileProblem(
-      `it needs a column patient_id, and others such as first_name, last_name and mrn (found: ${listNames(names)}).`,
+    throw new ChartveilError(
+      `${path}: it needs a column patient_id, and others such as first_name, last_name and mrn (found: ${listNames(names)}).`,
     );
-  for (const name of names) if (name && name !== id && !used.includes(name)) roster.ignored.add(name);
+  for (const name of names) if (name && name !== id && !used.includes(name)) ignored.add(name);
   return { id, details };
 }
 
@@ -117,27 +100,30 @@ function toPatient({ place, fields }: Row, { details }: Roles, order: DateOrder)
   return { ...patient, birthDate: [year, month, day].map((part) => String(part).padStart(2, "0")).join("-") };
 }
 
-/** Reads CSV, TSV or JSON Lines. */
-export async function readRoster(path: string, order: DateOrder = "mdy"): Promise<Roster> {
-  const roster = new Roster();
-  const stream = createReadStream(path);
-  const rolesByNames = new Map<string, Roles>();
-  try {
-    for await (const row of readRows(new Lines(decode(stream)), path)) {
-      if ("reason" in row) throw new ChartveilError(`${row.place}: ${row.reason}`);
-      const names = Object.keys(row.fields);
-      const roles = rolesByNames.get(String(names)) ?? findRoles(names, roster);
-      rolesByNames.set(String(names), roles);
-      const id = patientId(row.fields[roles.id]);
-      if (id === undefined)
-        throw new ChartveilError(`${row.place}: ${roles.id} is empty. Fill it in, or remove the row.`);
-      roster.add(id, toPatient(row, roles, order));
-    }
-  } catch (error) {
-    throw inFile(path, error);
-  } finally {
-    stream.destroy();
+export interface PatientRow {
+  readonly place: string;
+  readonly id: string;
+  readonly patient: Patient;
+}
+
+/** Reads CSV, TSV or JSON Lines. The columns that are not used go into `ignored`. */
+export async function readPatients(
+  path: string,
+  order: DateOrder = "mdy",
+  ignored = new Set<string>(),
+): Promise<PatientRow[]> {
+  const rows: PatientRow[] = [];
+  const rolesOf = byColumns((names) => findRoles(names, path, ignored));
+  for await (const row of readRecords(path, isPatientColumn)) {
+    const roles = rolesOf(row);
+    rows.push({ place: row.place, id: idOf(row, roles.id), patient: toPatient(row, roles, order) });
   }
-  if (roster.size === 0) throw new ChartveilError(`${path}: it lists no patients. Check the export.`);
+  if (rows.length === 0) throw new ChartveilError(`${path}: it lists no patients. Check the export.`);
+  return rows;
+}
+
+export async function readRoster(path: string, order?: DateOrder): Promise<Roster> {
+  const roster = new Roster();
+  for (const { id, patient } of await readPatients(path, order, roster.ignored)) roster.add(id, patient);
   return roster;
 }

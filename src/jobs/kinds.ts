@@ -1,4 +1,5 @@
 // The kinds of job that a thread or a worker can take on.
+import type { Sampling } from "../audit/sampling/settings.js";
 import type { Hardware } from "../engine/runtime.js";
 import type { Key } from "../replace/key.js";
 import type { CurveSettings } from "./curve/task.js";
@@ -6,7 +7,8 @@ import type { TaskSettings } from "./notes/task.js";
 
 export type Work =
   | { readonly kind: "notes"; readonly settings: TaskSettings }
-  | { readonly kind: "curve"; readonly settings: CurveSettings };
+  | { readonly kind: "curve"; readonly settings: CurveSettings }
+  | { readonly kind: "samples"; readonly settings: Sampling };
 
 /** What each machine brings for itself. */
 export interface Resources extends Pick<Hardware, "device" | "threads"> {
@@ -18,5 +20,6 @@ export interface Resources extends Pick<Hardware, "device" | "threads"> {
 /** A task has crossed a thread or a disk, so only its kind knows its type. */
 export async function prepare(work: Work, resources: Resources): Promise<(task: never) => Promise<unknown>> {
   if (work.kind === "curve") return (await import("./curve/task.js")).prepareRuns(work.settings, resources);
+  if (work.kind === "samples") return (await import("./samples/task.js")).prepareSampling(work.settings, resources);
   return (await import("./notes/task.js")).prepareTasks(work.settings, resources);
 }

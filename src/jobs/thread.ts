@@ -1,5 +1,5 @@
 import { Piscina } from "piscina";
-import { ChartveilError } from "../core/errors.js";
+import { ChartveilError, UsageError } from "../core/errors.js";
 import { Key } from "../replace/key.js";
 import { prepare } from "./kinds.js";
 import type { Reply, ThreadData } from "./threads.js";
@@ -12,7 +12,7 @@ export default async function run(task: never): Promise<Reply<unknown>> {
   try {
     return { result: await (await perform)(task) };
   } catch (error) {
-    if (error instanceof ChartveilError) return { refusal: error.message };
+    if (error instanceof ChartveilError) return { refusal: error.message, isUsage: error instanceof UsageError };
     throw error;
   }
 }

@@ -11,7 +11,7 @@ export interface ThreadData extends Omit<Resources, "key"> {
 }
 
 /** An error loses its class between threads, so one of ours travels as a message. */
-export type Reply<Result> = { readonly result: Result } | { readonly refusal: string };
+export type Reply<Result> = { readonly result: Result } | { readonly refusal: string; readonly isUsage: boolean };
 
 const MOST_WORKERS = 256;
 const TASKS_EACH = 3;
@@ -26,15 +26,15 @@ export function onThreads<Task, Result>(
   work: Work,
   { key, ...resources }: Resources,
   workers: number,
-): Runner<Task, Result> {
   // A transformer is too large to copy to every thread, and its products are large enough to share among them.
-  const count = resources.models.some(isTransformer) ? 1 : workers;
+  count = resources.models.some(isTransformer) ? 1 : workers,
+): Runner<Task, Result> {
   const running = new Set<Promise<unknown>>();
   let pool: Promise<Piscina> | undefined;
 
   async function startPool(): Promise<Piscina> {
     const { Piscina } = await import("piscina");
-    const workerData: ThreadData = { ...resources, threads: workers / count, work, secret: key?.reveal() };
+    const workerData: ThreadData = { ...resources, threads: Math.floor(workers / count), work, secret: key?.reveal() };
     const filename = new URL("./thread.js", import.meta.url).href;
     // A thread must outlive pauses in the input, as starting another means loading the model again.
     return new Piscina({ filename, workerData, minThreads: 0, maxThreads: count, idleTimeout: Infinity });
@@ -43,7 +43,7 @@ export function onThreads<Task, Result>(
   async function run(task: Task): Promise<Result> {
     pool ??= startPool();
     const reply: Reply<Result> = await (await pool).run(task);
-    if ("refusal" in reply) throw new ChartveilError(reply.refusal);
+    if ("refusal" in reply) throw new (reply.isUsage ? UsageError : ChartveilError)(reply.refusal);
     return reply.result;
   }
 
@@ -53,7 +53,9 @@ export function onThreads<Task, Result>(
     async close() {
       // Stopping a thread in the middle of native code can bring the process down.
       await Promise.allSettled(running);
-      await (await pool)?.destroy();
+      const started = pool;
+      pool = undefined;
+      await (await started)?.destroy();
     },
   };
 }

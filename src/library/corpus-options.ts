@@ -1,6 +1,7 @@
 // What train, eval and curve take alike.
 import { realpath } from "node:fs/promises";
 import { resolve, sep } from "node:path";
+import { checkChoice, checkSeed, checkWhole } from "../core/checks.js";
 import { UsageError } from "../core/errors.js";
 import type { CorpusNote } from "../core/note.js";
 import { counted } from "../core/words.js";
@@ -35,19 +36,9 @@ export interface RecipeChoices extends Pick<DetectionOptions, "device" | "onDown
 export const SCRATCH = "scratch";
 const MOST_EPOCHS = 1000;
 
-export function checkWhole(value: number | undefined, name: string, least: number, most: number): void {
-  if (value !== undefined && !(Number.isInteger(value) && value >= least && value <= most))
-    throw new UsageError(`${name} must be a whole number from ${least} to ${most.toLocaleString("en")}.`);
-}
-
-export function checkShare(value: number | undefined, name: string): void {
-  if (value !== undefined && !(value > 0 && value <= 1))
-    throw new UsageError(`${name} must be above 0 and at most 1, such as 0.98.`);
-}
-
 export function checkRecipe({ preset = "default", epochs, rate = 1, device }: RecipeChoices): void {
   checkHardware({ device });
-  if (!PRESETS.includes(preset)) throw new UsageError(`The preset must be one of: ${PRESETS.join(", ")}.`);
+  checkChoice(preset, "The preset", PRESETS);
   checkWhole(epochs, "The number of epochs", 1, MOST_EPOCHS);
   if (!(rate > 0)) throw new UsageError("The rate must be a number above 0, such as 0.002.");
 }
@@ -60,7 +51,7 @@ export async function prepareReading({
 }: CorpusOptions): Promise<CorpusReading> {
   if (!Array.isArray(corpus) || corpus.length === 0)
     throw new UsageError("There is no corpus. Name a file or a folder.");
-  checkWhole(seed, "The seed", 0, 2 ** 31 - 1);
+  checkSeed(seed);
   return { labels: await readLabelMap(labelMap), warn: onWarning };
 }
 

@@ -1,5 +1,6 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
+import { checkShare, checkWhole } from "../core/checks.js";
 import { ChartveilError, onFile, UsageError } from "../core/errors.js";
 import type { CorpusNote } from "../core/note.js";
 import { Random } from "../core/random.js";
@@ -20,8 +21,6 @@ import { BUILT_IN_MODEL, fingerprintModels, locateModel } from "../models/open.j
 import {
   type CorpusOptions,
   checkRecipe,
-  checkShare,
-  checkWhole,
   keepApart,
   prepareReading,
   type RecipeChoices,

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { availableParallelism } from "node:os";
+import { checkWhole } from "../core/checks.js";
 import { UsageError } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
 import type { Hardware } from "../engine/runtime.js";
@@ -9,7 +10,7 @@ import type { EncoderSize } from "../learn/encoder/start.js";
 import type { EpochReport } from "../learn/fit.js";
 import type { OnDownload } from "../models/hub.js";
 import { fingerprintModels, locateModel } from "../models/open.js";
-import { checkRecipe, checkWhole, keepApart, SCRATCH } from "./corpus-options.js";
+import { checkRecipe, keepApart, SCRATCH } from "./corpus-options.js";
 import { checkModelOutput, saveModel } from "./model-output.js";
 
 export interface MaskedTrainingOptions

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { availableParallelism } from "node:os";
+import { checkShare } from "../core/checks.js";
 import { ChartveilError, onFile, UsageError } from "../core/errors.js";
 import type { CorpusNote } from "../core/note.js";
 import { VERSION } from "../core/version.js";
@@ -16,7 +17,6 @@ import { modelCard } from "../report/model-card.js";
 import {
   type CorpusOptions,
   checkRecipe,
-  checkShare,
   keepApart,
   prepareReading,
   type RecipeChoices,

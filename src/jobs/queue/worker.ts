@@ -28,6 +28,9 @@ export async function work(options: WorkerOptions): Promise<{ shards: number }> 
   checkHardware(options);
   const models = await locateModels(options.model, options.onDownload);
   const fingerprint = await fingerprintModels(models);
+  // An audit samples its model and its reference one at a time.
+  const byFingerprint = new Map([[fingerprint, models]]);
+  for (const model of models.length > 1 ? models : []) byFingerprint.set(await fingerprintModels([model]), [model]);
   const runners = new Map<string, Runner<unknown, unknown>>();
   const running = new Set<Promise<unknown>>();
   const unfit = new AbortController();
@@ -35,7 +38,12 @@ export async function work(options: WorkerOptions): Promise<{ shards: number }> 
 
   function runnerFor({ identity, spec }: JobFolder): Runner<unknown, unknown> {
     const runner =
-      runners.get(identity) ?? onThreads(spec as Work, { models, device, key: spec.key ? key : undefined }, workers);
+      runners.get(identity) ??
+      onThreads(
+        spec as Work,
+        { models: byFingerprint.get(spec.model) ?? models, device, key: spec.key ? key : undefined },
+        workers,
+      );
     runners.delete(identity);
     runners.set(identity, runner);
     for (const [old, idle] of [...runners].slice(0, -JOBS_KEPT)) {
@@ -56,7 +64,7 @@ export async function work(options: WorkerOptions): Promise<{ shards: number }> 
     const differing = differences(spec, {
       ...spec,
       chartveil: VERSION,
-      model: fingerprint,
+      model: byFingerprint.has(spec.model) ? spec.model : fingerprint,
       key: spec.key && key?.fingerprint,
     });
     if (differing.length > 0) {

@@ -10,8 +10,6 @@ import type { RecipeOptions } from "../recipe.js";
 import { createEncoder, type EncoderSize } from "./start.js";
 import { EncoderTrainer, type Example } from "./trainer.js";
 
-const ASKED = 0.15;
-
 /** A text's ids in sequences of at most `length`, their two ends included. */
 function cutSequences(text: string, tokenizer: Tokenizer, length: number): number[][] {
   const ids = tokenizer.split(text).map(({ id }) => id);
@@ -24,10 +22,10 @@ function cutSequences(text: string, tokenizer: Tokenizer, length: number): numbe
   ]);
 }
 
-/** BERT's task: 15% of the tokens are asked for. Of those, 80% are masked, 10% are swapped and 10% are left. */
-function maskSequence(original: readonly number[], tokenizer: Tokenizer, random: Random): Example {
+/** BERT's task: a share of the tokens is asked for. Of those, 80% are masked, 10% are swapped and 10% are left. */
+function maskSequence(original: readonly number[], tokenizer: Tokenizer, asked: number, random: Random): Example {
   const inner = [...original.keys()].slice(1, -1);
-  const positions = random.shuffled(inner).slice(0, Math.max(1, Math.floor(ASKED * inner.length + random.next())));
+  const positions = random.shuffled(inner).slice(0, Math.max(1, Math.floor(asked * inner.length + random.next())));
   const ids = [...original];
   for (const position of positions) {
     const draw = random.next();
@@ -39,6 +37,9 @@ function maskSequence(original: readonly number[], tokenizer: Tokenizer, random:
 export interface MaskingOptions extends Omit<RecipeOptions, "preset"> {
   readonly size: EncoderSize;
   readonly length: number;
+  /** The share of tokens that are asked for, and the dropout. The defaults are BERT's. */
+  readonly asked?: number;
+  readonly dropout?: number;
 }
 
 /** Goes on from the model in the folder `from`, or starts a new one. */
@@ -53,6 +54,8 @@ export async function createMaskedLearner(
     length,
     threads,
     device,
+    asked = 0.15,
+    dropout = 0.1,
     epochs = from ? 3 : 20,
     rate = from ? 5e-5 : 0.25 / Math.max(128, size.width),
   } = options;
@@ -63,7 +66,7 @@ export async function createMaskedLearner(
   if (sequences.length === 0) throw new UsageError("There is no text to train on.");
   const tokens = sequences.reduce((sum, ids) => sum + ids.length, 0);
   const batchTokens = Math.min(1024, Math.max(256, tokens / 50));
-  const trainer = await EncoderTrainer.create(encoder, "masked", { seed, rate, dropout: 0.1, threads, device });
+  const trainer = await EncoderTrainer.create(encoder, "masked", { seed, rate, dropout, threads, device });
   return {
     epochs,
     patience: Infinity,
@@ -71,7 +74,7 @@ export async function createMaskedLearner(
     state: trainer.state,
     runEpoch(epoch) {
       const random = new Random(seed, epoch);
-      const examples = random.shuffled(sequences).map((ids) => maskSequence(ids, encoder.tokenizer, random));
+      const examples = random.shuffled(sequences).map((ids) => maskSequence(ids, encoder.tokenizer, asked, random));
       return trainer.runEpoch(random.shuffled(batchQueries(examples, batchTokens)), epoch, epochs, random);
     },
     encode: () => encodeEncoder(encoder),

@@ -112,3 +112,6 @@ export function batchQueries<T extends Query>(queries: readonly T[], budget: num
 
 /** The most tokens in a sequence, its two ends included. */
 export const longestSequence = ({ positions, firstPosition }: Architecture): number => positions - firstPosition;
+
+/** Of the layers' matrices, which is also the multiplications that a token costs. */
+export const weightCount = ({ layers, width, inner }: Architecture): number => layers * width * (4 * width + 2 * inner);

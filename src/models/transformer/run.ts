@@ -64,6 +64,8 @@ async function calibrate(encoder: Encoder, { threads }: Hardware): Promise<Recor
 export interface RunOptions extends Hardware {
   /** For weights that are still being trained: they are read at each call, and not copied. */
   readonly isLive?: boolean;
+  /** A last step in the graph, such as a softmax, which its kernels do faster than we would. */
+  readonly finish?: (output: Value) => Value;
 }
 
 /** With no head, it gives the last hidden states. The heads stay in 32 bits. */
@@ -88,7 +90,8 @@ export async function compileEncoder(encoder: Encoder, head: Head | undefined, o
     };
   }
   const states = encode(graph, graph.input("embedded", "float32", 2), architecture, wiring);
-  const program = await compile({ output: head ? applyHead(states, head, architecture, wiring) : states }, options);
+  const output = head ? applyHead(states, head, architecture, wiring) : states;
+  const program = await compile({ output: options.finish?.(output) ?? output }, options);
 
   return async (queries) => {
     const results = new Map<Query, Floats>();

@@ -63,7 +63,7 @@ export class Tokenizer {
       model: { ...model, type: this.#kind },
       normalizer,
       pre_tokenizer: splitter,
-      decoder: null,
+      decoder: this.#isBytes ? { type: "ByteLevel" } : null,
       post_processor: null,
       added_tokens: [],
     };
@@ -101,6 +101,14 @@ export class Tokenizer {
   /** The vocabulary's entry, as it is spelt there. */
   token(id: number): string {
     return this.#library.id_to_token(id) ?? [...this.#added].find(([, token]) => token.id === id)?.[0] ?? "";
+  }
+
+  /** Text from ids. WordPiece does not record spaces, so those beside punctuation are guessed. */
+  join(ids: readonly number[]): string {
+    const tokens = ids.map((id) => this.token(id));
+    if (this.#library.decoder) return this.#library.decoder(tokens).trim();
+    if (this.#kind !== "WordPiece") return tokens.join("").replaceAll(SPACE_MARK, " ").trim();
+    return tokens.join(" ").replace(/(?:^| )##(?=\S)| (?=[.,;:!?%)'/-])|(?<=[('/-]) |(?<=\d [.:]) (?=\d)/g, "");
   }
 
   /** Without the tokens that open and close a sequence. A note that says "[SEP]" is just text, unless `withSpecials`. */

@@ -1,0 +1,52 @@
+// The flags that sample and audit share.
+import { type Command, Option } from "commander";
+import { SAMPLERS } from "../audit/sampling/samplers.js";
+import { SAMPLING_PRESETS } from "../audit/sampling/settings.js";
+import { PRECISIONS } from "../engine/runtime.js";
+import type { SamplingOptions } from "../library/sampling-options.js";
+import { type ResultFlags, withResultFlags } from "./corpus-flags.js";
+import { commaSeparated, repeatable } from "./file-command.js";
+import { withJobFlags } from "./job-flags.js";
+import { deviceOption } from "./model-flags.js";
+import { countingBar, downloadBar, say, warn } from "./terminal.js";
+
+export interface SamplingFlags extends ResultFlags {
+  readonly prompt?: string[];
+}
+
+const numbers = (list: string, earlier: number[] = []): number[] => [...earlier, ...commaSeparated(list).map(Number)];
+
+export function withSamplingFlags(command: Command, strategies: string): Command {
+  withResultFlags(command)
+    .argument("<model>", "a masked language model's folder or Hugging Face id")
+    .option("--budget <time>", "fit the run to this time, such as 90s or 2h (default: 10m)")
+    .optionsGroup("Sampling:")
+    .option("--samples <n>", "for each strategy (default: by the budget)", Number)
+    .option("--length <n>", "tokens in a sample (default: 100, or all that the model reads)", Number)
+    .addOption(new Option("--sampler <name>", "paper redraws one position a pass (default: fast)").choices(SAMPLERS))
+    .addOption(new Option("--preset <name>", "the sampler, passes and strategies of a paper").choices(SAMPLING_PRESETS))
+    .option("--top-k <list>", "a strategy for each of these", numbers)
+    .option("--nucleus <list>", `a strategy for each of these (default: ${strategies})`, numbers)
+    .option("--temperature <t>", "divides the logits (default: 1)", Number)
+    .option("--burn-in <n>", "passes that draw from all tokens (default: by the sampler)", Number)
+    .option("--steps <n>", "later passes, which draw by the strategy (default: by the sampler)", Number)
+    .option("--prompt <text>", "a sample's opening; repeat it for more (default: Mr and Ms)", repeatable)
+    .option("--prompt-share <p>", "the share of samples with one (default: 0.3, or 1 with --prompt)", Number)
+    .addOption(
+      new Option("--precision <precision>", "(default: int8 for sampling a large model, else fp32)").choices(
+        PRECISIONS,
+      ),
+    )
+    .addOption(deviceOption());
+  return withJobFlags(command);
+}
+
+/** A bar for each kind of thing that is counted, in turn. */
+export function listeners(quiet = false): Pick<SamplingOptions, "onPlan" | "onProgress" | "onWarning" | "onDownload"> {
+  let bar = { noun: "", draw: countingBar("") };
+  const onProgress = (done: number, of: number, noun: string): void => {
+    if (noun !== bar.noun) bar = { noun, draw: countingBar(noun) };
+    bar.draw(done, of);
+  };
+  return { onDownload: downloadBar(), onWarning: warn, ...(!quiet && { onPlan: say, onProgress }) };
+}
