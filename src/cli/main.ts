@@ -2,12 +2,14 @@ import { Command, CommanderError } from "commander";
 import { ChartveilError, errorCode, UsageError } from "../core/errors.js";
 import { VERSION } from "../core/version.js";
 import { removeUnfinished } from "../formats/staged.js";
+import { addAudit } from "./audit.js";
 import { addCurve } from "./curve.js";
 import { addDeid } from "./deid.js";
 import { addDetect } from "./detect.js";
 import { addEval } from "./eval.js";
 import { addFill } from "./fill.js";
 import { addKey } from "./key.js";
+import { addRehearse } from "./rehearse.js";
 import { addSample } from "./sample.js";
 import { addSetup } from "./setup.js";
 import { Exit, STOP_SIGNALS, say } from "./terminal.js";
@@ -15,11 +17,24 @@ import { addTrain } from "./train.js";
 import { addWorker } from "./worker.js";
 
 const program = new Command("chartveil")
-  .description("De-identify clinical notes on your own machine, and customise the tagger to them.")
+  .description("De-identify clinical notes on your own machine, customise the tagger, and audit models for leaks.")
   .version(VERSION)
   .showHelpAfterError("Add --help for usage.")
   .exitOverride();
-for (const add of [addDeid, addDetect, addKey, addFill, addTrain, addEval, addCurve, addSample, addWorker, addSetup])
+for (const add of [
+  addDeid,
+  addDetect,
+  addKey,
+  addFill,
+  addTrain,
+  addEval,
+  addCurve,
+  addSample,
+  addAudit,
+  addRehearse,
+  addWorker,
+  addSetup,
+])
   add(program);
 
 for (const signal of STOP_SIGNALS) {

@@ -35,3 +35,11 @@ export function proportion(hits: number, count: number): Estimate {
   const reach = (Z95 * Math.sqrt((hits * (count - hits)) / count + z2 / 4)) / (count + z2);
   return { value: hits / count, low: hits === 0 ? 0 : centre - reach, high: hits === count ? 1 : centre + reach };
 }
+
+/** The mean, by the normal approximation. `inflation` multiplies its variance. */
+export function normalInterval(values: readonly number[], inflation = 1): Estimate {
+  const value = mean(values);
+  const variance = mean(values.map((each) => (each - value) ** 2)) / Math.max(1, values.length - 1);
+  const reach = Z95 * Math.sqrt(variance * inflation);
+  return { value, low: value - reach, high: value + reach };
+}

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { open } from "node:fs/promises";
 import { ChartveilError, UsageError } from "../core/errors.js";
-import { type InputFile, type Inputs, STANDARD_INPUT } from "./inputs.js";
+import { type InputFile, type Inputs, listInputs, STANDARD_INPUT, withoutAnnotations } from "./inputs.js";
 import { openSource } from "./open.js";
 import { inFile } from "./problem.js";
 import type { NoteRecord, Reading, ReadOptions, Source, Wanted, Withheld } from "./source.js";
@@ -98,5 +98,18 @@ export class NoteReader {
       stream.destroy();
       await handle?.close();
     }
+  }
+}
+
+/** The notes in files and folders, with their patients and types. `warn` hears of what cannot be read. */
+export async function* readNotes(
+  paths: readonly string[],
+  warn: (message: string) => void,
+  options: ReadOptions = {},
+): AsyncGenerator<NoteRecord> {
+  const inputs = withoutAnnotations(await listInputs(paths));
+  for await (const entry of new NoteReader(inputs, options, { patient: "read", type: true }).entries()) {
+    if ("text" in entry) yield entry;
+    else if ("reason" in entry) warn(`${entry.place}: passed over, as ${entry.reason}`);
   }
 }

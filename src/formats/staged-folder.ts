@@ -44,6 +44,16 @@ export async function stageFolder(folder: string, isPrivate = false): Promise<St
   };
 }
 
+export async function writeFolder(
+  folder: string,
+  files: Readonly<Record<string, Content>>,
+  isPrivate = false,
+): Promise<void> {
+  const staged = await stageFolder(folder, isPrivate);
+  for (const [name, content] of Object.entries(files)) await staged.write(name, content);
+  await staged.commit();
+}
+
 /**
  * Writes a private folder whose files belong together, in place of an earlier one. At every moment the name
  * holds all of the old files, all of the new, or nothing. Other files are carried over, unless they are `stale`.

@@ -95,3 +95,6 @@ export function encodeRow(cells: readonly unknown[], { delimiter, raw }: TableSt
   // A spreadsheet may split on another separator than ours, and would then find a new cell's start.
   return stringify([safe], { delimiter, quoted_match: /[,;\t\r\n]/ });
 }
+
+export const encodeCsv = (rows: readonly (readonly unknown[])[]): string =>
+  rows.map((cells) => encodeRow(cells, { delimiter: ",", raw: false })).join("");

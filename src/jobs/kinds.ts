@@ -4,11 +4,13 @@ import type { Hardware } from "../engine/runtime.js";
 import type { Key } from "../replace/key.js";
 import type { CurveSettings } from "./curve/task.js";
 import type { TaskSettings } from "./notes/task.js";
+import type { MentionSettings } from "./samples/mentions.js";
 
 export type Work =
   | { readonly kind: "notes"; readonly settings: TaskSettings }
   | { readonly kind: "curve"; readonly settings: CurveSettings }
-  | { readonly kind: "samples"; readonly settings: Sampling };
+  | { readonly kind: "samples"; readonly settings: Sampling }
+  | { readonly kind: "mentions"; readonly settings: MentionSettings };
 
 /** What each machine brings for itself. */
 export interface Resources extends Pick<Hardware, "device" | "threads"> {
@@ -21,5 +23,6 @@ export interface Resources extends Pick<Hardware, "device" | "threads"> {
 export async function prepare(work: Work, resources: Resources): Promise<(task: never) => Promise<unknown>> {
   if (work.kind === "curve") return (await import("./curve/task.js")).prepareRuns(work.settings, resources);
   if (work.kind === "samples") return (await import("./samples/task.js")).prepareSampling(work.settings, resources);
+  if (work.kind === "mentions") return (await import("./samples/mentions.js")).prepareMentions(work.settings);
   return (await import("./notes/task.js")).prepareTasks(work.settings, resources);
 }

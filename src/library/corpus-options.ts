@@ -1,5 +1,5 @@
 // What train, eval and curve take alike.
-import { realpath } from "node:fs/promises";
+import { realpath, stat } from "node:fs/promises";
 import { resolve, sep } from "node:path";
 import { checkChoice, checkSeed, checkWhole } from "../core/checks.js";
 import { UsageError } from "../core/errors.js";
@@ -65,6 +65,12 @@ export async function keepApart(outputs: readonly string[], inputs: readonly unk
         throw new UsageError(`${output}: this is an input, or lies inside one. Choose another output.`);
     }
   }
+}
+
+export async function checkOutputFolder(output: string, inputs: readonly unknown[]): Promise<void> {
+  await keepApart([output], inputs);
+  if ((await stat(output).catch(() => undefined))?.isFile())
+    throw new UsageError(`${output}: this is a file. Name a folder.`);
 }
 
 /** The corpus as a tagger is shown it, with a warning of what would spoil training unseen. */

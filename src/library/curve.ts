@@ -7,7 +7,7 @@ import { Random } from "../core/random.js";
 import { VERSION } from "../core/version.js";
 import { counted } from "../core/words.js";
 import { type CorpusReading, readCorpus } from "../formats/corpus/corpus.js";
-import { stageFolder } from "../formats/staged-folder.js";
+import { writeFolder } from "../formats/staged-folder.js";
 import type { CurveSettings, CurveTask } from "../jobs/curve/task.js";
 import { inJob, type JobOptions, jobPath, openJob, startRunner } from "../jobs/job.js";
 import { runShards } from "../jobs/run-shards.js";
@@ -20,8 +20,8 @@ import { split, stratifiedOrder } from "../learn/split.js";
 import { BUILT_IN_MODEL, fingerprintModels, locateModel } from "../models/open.js";
 import {
   type CorpusOptions,
+  checkOutputFolder,
   checkRecipe,
-  keepApart,
   prepareReading,
   type RecipeChoices,
   readForTraining,
@@ -131,9 +131,7 @@ export async function learningCurve(options: CurveOptions): Promise<CurveStudy |
   checkShare(targetF1, "The target F1");
   const workers = checkWorkers(options.workers);
   const reading = await prepareReading(options);
-  await keepApart([output], [...corpus, options.test, from]);
-  if ((await stat(output).catch(() => undefined))?.isFile())
-    throw new UsageError(`${output}: this is a file. Name a folder.`);
+  await checkOutputFolder(output, [...corpus, options.test, from]);
   if (vectors !== undefined) await onFile(vectors, () => stat(vectors));
   const model = from === SCRATCH ? BUILT_IN_MODEL : await locateModel(from, options.onDownload);
   // An encoder with no head has no score before it is trained.
@@ -204,7 +202,5 @@ async function writeReport(output: string, study: CurveStudy): Promise<void> {
     "strategies.svg": strategies.markup,
     "labels.svg": labels.markup,
   };
-  const folder = await stageFolder(output);
-  for (const [name, content] of Object.entries(files)) await folder.write(name, content);
-  await folder.commit();
+  await writeFolder(output, files);
 }

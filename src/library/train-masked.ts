@@ -6,6 +6,7 @@ import { VERSION } from "../core/version.js";
 import type { Hardware } from "../engine/runtime.js";
 import { fitInJob } from "../jobs/checkpoint.js";
 import { inJob, type JobOptions, jobPath, openJob } from "../jobs/job.js";
+import type { MaskingOptions } from "../learn/encoder/masking.js";
 import type { EncoderSize } from "../learn/encoder/start.js";
 import type { EpochReport } from "../learn/fit.js";
 import type { OnDownload } from "../models/hub.js";
@@ -48,9 +49,16 @@ learnt from that text lists its common words, names included. Guard it as you gu
  * @example
  * await trainMaskedModel({ texts, from: "distilbert/distilbert-base-uncased", output: "our-bert" });
  */
-export async function trainMaskedModel(
+export function trainMaskedModel(
   options: MaskedTrainingOptions,
 ): Promise<{ readonly epochs: number; readonly resumedEpochs: number }> {
+  return trainMasked(options, {});
+}
+
+export async function trainMasked(
+  options: MaskedTrainingOptions,
+  recipe: Pick<MaskingOptions, "asked" | "dropout">,
+): ReturnType<typeof trainMaskedModel> {
   const {
     texts,
     output,
@@ -76,7 +84,14 @@ export async function trainMaskedModel(
   await checkModelOutput(output);
 
   const { createMaskedLearner } = await import("../learn/encoder/masking.js");
-  const settings = { size: { layers, width, vocabulary }, length, seed, epochs: options.epochs, rate: options.rate };
+  const settings = {
+    size: { layers, width, vocabulary },
+    length,
+    seed,
+    epochs: options.epochs,
+    rate: options.rate,
+    ...recipe,
+  };
   const learner = await createMaskedLearner(texts, from, { ...settings, device, threads });
   const input = texts.reduce((hash, text) => hash.update(JSON.stringify(text)), createHash("sha256")).digest("hex");
   const run = { ...options, warn };

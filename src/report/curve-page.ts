@@ -1,7 +1,7 @@
 import type { Curve, CurveStudy } from "../learn/curve.js";
 import { f1At } from "../learn/power-law.js";
+import { lineChart, type Series } from "./charts.js";
 import { type Html, html, page, table } from "./html.js";
-import { lineChart, type Series } from "./line-chart.js";
 import { curveTable, estimate, STRATEGY_NAMES } from "./scores.js";
 
 const FIT_STEPS = 60;
@@ -9,10 +9,17 @@ const FIT_STEPS = 60;
 /** Low enough for every trained model. A base that knows none of the labels would flatten the rest. */
 function chart(description: string, series: readonly Series[]): Html {
   const lows = series.flatMap(({ points }) =>
-    points.filter(({ x, value }) => x > 0 || value > 0.3).map(({ low }) => low),
+    points.filter(({ x, value }) => x > 0 || value > 0.3).map(({ value, low = value }) => low),
   );
   const lowest = Math.min(0.98, Math.floor(Math.min(...lows) * 50) / 50);
-  return lineChart({ description, xLabel: "Annotated notes", yLabel: "Strict F1", series, lowest });
+  return lineChart({
+    description,
+    xLabel: "Annotated notes",
+    yLabel: "Strict F1",
+    series: series.map((each) => ({ ...each, points: each.points.filter(({ value }) => value >= lowest) })),
+    x: { zero: true },
+    y: { domain: [lowest, 1] },
+  });
 }
 
 function fittedLine({ law, points }: Curve): Series["fitted"] {

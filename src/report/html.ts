@@ -4,7 +4,7 @@ export class Html {
   constructor(readonly markup: string) {}
 }
 
-type Content = Html | string | number | false | undefined | readonly Content[];
+export type Content = Html | string | number | false | undefined | readonly Content[];
 
 function render(content: Content): string {
   if (content instanceof Html) return content.markup;
@@ -23,7 +23,7 @@ export function table(header: readonly Content[], rows: readonly (readonly Conte
   const body = rows.map(
     ([name, ...cells]) => html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>\n`,
   );
-  return html`<table><thead><tr>${header.map((cell) => html`<th scope="col">${cell}</th>`)}</tr></thead><tbody>\n${body}</tbody></table>`;
+  return html`<table>${header.length > 0 && html`<thead><tr>${header.map((cell) => html`<th scope="col">${cell}</th>`)}</tr></thead>`}<tbody>\n${body}</tbody></table>`;
 }
 
 const STYLE = new Html(`
@@ -36,6 +36,20 @@ figcaption, .aside { color: #535d68; font-size: .9rem }
 .lead { font-size: 1.15rem; border-left: 4px solid #0b62a4; padding: .5rem 1rem; background: #f1f6fb }
 .private { border-left: 4px solid #b3261e; padding: .5rem 1rem; background: #fdf0ef }
 .passage { font-family: ui-monospace, monospace; font-size: .85rem; overflow-wrap: anywhere }
+.lead p { margin: .25rem 0 }
+.lead.leak, .lead.missed { border-color: #b3261e; background: #fdf0ef }
+.lead.inconclusive { border-color: #8a6d00; background: #fff8e1 }
+.verdict { font-weight: 600; white-space: nowrap }
+.verdict.leak { color: #b3261e }
+.verdict.inconclusive { color: #7a5f00 }
+.verdict.not-run { color: #535d68; font-weight: normal }
+.caution { border-left: 4px solid #8a6d00; padding: .25rem 1rem; background: #fff8e1 }
+code { font-size: .85em; overflow-wrap: anywhere }
+svg { max-width: 100%; height: auto }
+h2 { margin-top: 2.5rem }
+mark.right { background: #bfe8c9; outline-color: #1b6e35; font-weight: bold }
+mark.wrong { background: #e6e8eb; outline: 1px dashed #535d68 }
+@media print { body { font-size: 11pt; margin: 0 } figure, tr, .lead { break-inside: avoid } h2, h3 { break-after: avoid } }
 mark { background: #ffe08a; outline: 1px solid #8a6d00 }
 `);
 

@@ -103,6 +103,12 @@ export class Tokenizer {
     return this.#library.id_to_token(id) ?? [...this.#added].find(([, token]) => token.id === id)?.[0] ?? "";
   }
 
+  hasSameTokens(other: Tokenizer): boolean {
+    return (
+      this.size === other.size && Array.from({ length: this.size }).every((_, id) => this.token(id) === other.token(id))
+    );
+  }
+
   /** Text from ids. WordPiece does not record spaces, so those beside punctuation are guessed. */
   join(ids: readonly number[]): string {
     const tokens = ids.map((id) => this.token(id));
