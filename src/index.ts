@@ -30,3 +30,4 @@ export { createKeyFile } from "./replace/key.js";
 export type { Mode, Policy } from "./replace/policy.js";
 export type { Deidentified } from "./replace/rewrite.js";
 export type { ReplaceOptions } from "./replace/settings.js";
+export { type Listening, type ReviewOptions, type ServeOptions, startReview, startServer } from "./server/options.js";

@@ -1,4 +1,5 @@
 // Groups of people who are alike in all that could pass for a leak.
+import { cutEvenly, groupBy } from "../core/groups.js";
 import type { Random } from "../core/random.js";
 import type { Person } from "./people.js";
 
@@ -7,21 +8,6 @@ const BLOCK_SIZE = 24;
 const WIDEST_COUNTS = 1.25;
 /** In a smaller cohort, narrow age bands cost more power than the bias that they remove. */
 const LARGE_COHORT = 1000;
-
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = String(keyOf(item));
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return [...groups.values()];
-}
-
-/** In order, into as few parts of even size as have at most `size` each. */
-export function cutEvenly<T>(items: readonly T[], size: number, parts = Math.ceil(items.length / size)): T[][] {
-  const edge = (part: number): number => Math.round((part * items.length) / parts);
-  return Array.from({ length: parts }, (_, part) => items.slice(edge(part), edge(part + 1)));
-}
 
 /** Sex and age band. */
 export function demographic({ sex, birthYear }: Person, cohortSize: number): string {

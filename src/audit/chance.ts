@@ -1,7 +1,7 @@
 // The one test behind every verdict. Within a block, nothing but a leak ties a subject to its own column, so
 // dealing the columns out at random shows exactly what chance can do.
 import type { Random } from "../core/random.js";
-import { type Estimate, normalInterval } from "../core/statistics.js";
+import { type Estimate, meanInterval } from "../core/statistics.js";
 
 /** A row of scores for each subject, whose own column is the one on the diagonal. There may be more columns. */
 export type Scores = readonly Float32Array[];
@@ -81,7 +81,7 @@ export function leastDetectable(
 /** The sum of the diagonals over what chance gives, with an interval for the subjects being a sample. */
 export function excessOverChance(blocks: readonly Scores[]): Estimate {
   const excesses = blocks.flatMap((rows) => rows.map((row, i) => row[i] - rowMean(row)));
-  const { value, low, high } = normalInterval(excesses);
+  const { value, low, high } = meanInterval(excesses);
   const count = excesses.length;
   return count === 0 ? { value: 0, low: 0, high: 0 } : { value: value * count, low: low * count, high: high * count };
 }

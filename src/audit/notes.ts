@@ -1,5 +1,5 @@
 // One pass over the hospital's notes, which keeps only what the tests need of them.
-import { createHash } from "node:crypto";
+import { textDigest } from "../core/digest.js";
 import { ChartveilError } from "../core/errors.js";
 import { patientId } from "../core/patient.js";
 import type { Random } from "../core/random.js";
@@ -34,12 +34,6 @@ const EXCERPT_LENGTH = 2000;
 const PASSAGE_REACH = 24;
 
 type Warn = (message: string) => void;
-
-/** Spacing and case do not make another note. */
-const digest = (words: readonly Word[]): string =>
-  createHash("sha1")
-    .update(words.map(({ folded }) => folded).join(" "))
-    .digest("base64");
 
 class Reservoir<T> {
   readonly items: T[] = [];
@@ -97,7 +91,7 @@ export async function surveyNotes(
       heldOut.offer(() => ({
         text: excerptOf(text, words, random),
         owner: patientId(patient) ?? place,
-        digest: digest(words),
+        digest: textDigest(text),
       }));
   }
   const unseen = new Set(heldOut.items.map((note) => note.digest));
@@ -116,7 +110,7 @@ export async function surveyNotes(
       id === undefined ? index.find(text, words).flatMap((match) => (match.isFull ? index.candidates(match) : [])) : [];
     const person = id === undefined ? patients[named] : byId.get(lookupKey(id));
     training.offer(() => ({ text: excerptOf(text, words, random), owner: person?.id ?? id ?? place }));
-    if (unseen.size > 0) unseen.delete(digest(words));
+    if (unseen.size > 0) unseen.delete(textDigest(text));
     for (const mention of finder.find(text, words).filter(({ isNegated }) => !isNegated)) {
       conditions.set(mention.concept, (conditions.get(mention.concept) ?? 0) + 1);
       if (person) addCondition(person, mention);

@@ -1,8 +1,9 @@
 // Judges a targeted test. Only ranks are used, since a model's probabilities are badly calibrated.
+
+import { groupBy } from "../core/groups.js";
 import { countBelow } from "../core/offsets.js";
 import type { Random } from "../core/random.js";
-import { type Estimate, mean, normalInterval } from "../core/statistics.js";
-import { groupBy } from "./blocks.js";
+import { type Estimate, mean, meanInterval } from "../core/statistics.js";
 import { compareWithChance, discoveryRates, leastDetectable, rowMean, type Scores, standardise } from "./chance.js";
 import type { Person } from "./people.js";
 import { DISCOVERY_RATE, LARGEST_MISS, type Measured } from "./results.js";
@@ -60,7 +61,7 @@ export function areaUnderCurve(blocks: readonly Block[], ranks = ranksOf(blocks)
     pooled.reduce((sum, block) => sum + count(block), 0),
   );
   const wins = ranks.map(({ rank, of }) => (of - rank) / (of - 1));
-  const { value, low, high } = normalInterval(wins, all > 0 ? all / (all - members) : 1);
+  const { value, low, high } = meanInterval(wins, all > 0 ? all / (all - members) : 1);
   // One win or loss more could have gone the other way, however alike the rest.
   const least = 1 / (wins.length + 1);
   return { value, low: Math.max(0, Math.min(low, value - least)), high: Math.min(1, Math.max(high, value + least)) };

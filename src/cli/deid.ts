@@ -1,26 +1,20 @@
 import { type Command, Option } from "commander";
 import { FORMATS } from "../formats/source.js";
 import { type DeidOptions, deidentifyFiles } from "../index.js";
-import { MODES } from "../replace/policy.js";
 import { commaSeparated, runFileCommand } from "./file-command.js";
-import { describeRun, readTermLists, type TaggingFlags, withTaggingFlags } from "./tagging-flags.js";
+import {
+  describeRun,
+  readTermLists,
+  type TaggingFlags,
+  withReplacementFlags,
+  withTaggingFlags,
+} from "./tagging-flags.js";
 import { downloadBar } from "./terminal.js";
 
 type Flags = TaggingFlags & Omit<DeidOptions, "inputs" | "allow" | "deny"> & { readonly dateColumn?: string[] };
 
 export function addDeid(program: Command): void {
-  const command = program
-    .command("deid")
-    .description("rewrite notes without their identifiers")
-    .optionsGroup("Replacement:")
-    .addOption(
-      new Option("--mode <mode>", "tag writes [NAME], mask ****, surrogate an invented value")
-        .choices(MODES)
-        .default("tag"),
-    )
-    .option("--key-file <file>", "the secret behind surrogates and pseudonyms, from `chartveil key`")
-    .option("--policy <policy>", "safe-harbor, or a JSON file that sets an action for each label")
-    .option("--max-shift <days>", "the most by which a patient's dates move (default: 365)", Number)
+  const command = withReplacementFlags(program.command("deid").description("rewrite notes without their identifiers"))
     .option("--date-column <names>", "more columns that move with the dates; comma-separated", commaSeparated)
     .optionsGroup("Output:")
     .option(

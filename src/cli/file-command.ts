@@ -24,16 +24,20 @@ export const commaSeparated = (value: string, earlier: string[] = []): string[] 
 ];
 
 export function withInputFlags(command: Command): Command {
-  return command
+  return withColumnFlags(command)
     .argument("[input...]", "text files, folders, JSON Lines, CSV, TSV, Parquet or FHIR (default: standard input)")
+    .option("--keep <names>", "more columns or fields to write, unchanged; comma-separated", commaSeparated);
+}
+
+export function withColumnFlags(command: Command): Command {
+  return command
     .optionsGroup("Input:")
     .addOption(
       new Option("--format <format>", "the input's format (default: by extension and content)").choices(FORMATS),
     )
     .option("--text-column <name>", "the column or field with the note (default: guessed)")
     .option("--id-column <name>", "the column or field with the note's id (default: guessed)")
-    .option("--patient-column <name>", "the column or field with the patient's id (default: guessed)")
-    .option("--keep <names>", "more columns or fields to write, unchanged; comma-separated", commaSeparated);
+    .option("--patient-column <name>", "the column or field with the patient's id (default: guessed)");
 }
 
 export function withReportFlags(command: Command): Command {

@@ -10,7 +10,9 @@ import { addEval } from "./eval.js";
 import { addFill } from "./fill.js";
 import { addKey } from "./key.js";
 import { addRehearse } from "./rehearse.js";
+import { addReview } from "./review.js";
 import { addSample } from "./sample.js";
+import { addServe } from "./serve.js";
 import { addSetup } from "./setup.js";
 import { Exit, STOP_SIGNALS, say } from "./terminal.js";
 import { addTrain } from "./train.js";
@@ -26,6 +28,8 @@ for (const add of [
   addDetect,
   addKey,
   addFill,
+  addServe,
+  addReview,
   addTrain,
   addEval,
   addCurve,

@@ -1,4 +1,4 @@
-// The flags that deid and detect share.
+// The flags of the commands that find and replace identifiers.
 import { statSync } from "node:fs";
 import { type Command, Option } from "commander";
 import { ChartveilError, UsageError } from "../core/errors.js";
@@ -6,14 +6,39 @@ import { DATE_ORDERS } from "../core/written-date.js";
 import { termProblem } from "../detect/term-lists.js";
 import { type ListedTerm, readTermList } from "../formats/term-list.js";
 import type { DetectionOptions, FileOptions, Summary } from "../index.js";
+import { MODES } from "../replace/policy.js";
 import { type ReportFlags, repeatable, totals, withInputFlags, withReportFlags } from "./file-command.js";
 import { PART_IS_DONE, withJobFlags } from "./job-flags.js";
 import { withModelFlags } from "./model-flags.js";
 
-export interface TaggingFlags extends Omit<FileOptions, "inputs" | "allow" | "deny">, ReportFlags {
+/** The files of terms, and the outputs that must not overwrite them. */
+export interface TermFlags extends Pick<FileOptions, "output" | "crosswalk"> {
   readonly allow?: string[];
   readonly deny?: string[];
   readonly manifest?: string | false;
+}
+
+export interface TaggingFlags extends Omit<FileOptions, "inputs" | "allow" | "deny">, ReportFlags, TermFlags {}
+
+export function withReplacementFlags(command: Command): Command {
+  return command
+    .optionsGroup("Replacement:")
+    .addOption(
+      new Option("--mode <mode>", "tag writes [NAME], mask ****, surrogate an invented value")
+        .choices(MODES)
+        .default("tag"),
+    )
+    .option("--key-file <file>", "the secret behind surrogates and pseudonyms, from `chartveil key`")
+    .option("--policy <policy>", "safe-harbor, or a JSON file that sets an action for each label")
+    .option("--max-shift <days>", "the most by which a patient's dates move (default: 365)", Number);
+}
+
+export function withDetectionFlags(command: Command): Command {
+  return withModelFlags(command)
+    .option("--patients <file>", "a table of patients, whose details are always removed from their notes")
+    .option("--allow <file>", "terms to keep, one to a line", repeatable)
+    .option("--deny <file>", "terms to remove, one to a line", repeatable)
+    .addOption(new Option("--date-order <order>", "how to read 03/04/2021 (default: mdy)").choices(DATE_ORDERS));
 }
 
 export function withTaggingFlags(command: Command): Command {
@@ -21,19 +46,12 @@ export function withTaggingFlags(command: Command): Command {
     .option("--new-ids", "replace ids and file names with numbers, and write a private crosswalk")
     .option("--crosswalk <file>", "where the crosswalk goes (default: OUTPUT.crosswalk.csv)")
     .option("--raw-csv", "do not escape cells that a spreadsheet would run as formulas");
-  withInputFlags(command).addOption(
-    new Option("--date-order <order>", "how to read 03/04/2021 (default: mdy)").choices(DATE_ORDERS),
-  );
-  withModelFlags(command)
-    .option("--patients <file>", "a table of patients, whose details are always removed from their notes")
-    .option("--allow <file>", "terms to keep, one to a line", repeatable)
-    .option("--deny <file>", "terms to remove, one to a line", repeatable);
-  return withReportFlags(withJobFlags(command));
+  return withReportFlags(withJobFlags(withDetectionFlags(withInputFlags(command))));
 }
 
 async function readTerms(
   paths: readonly string[] = [],
-  { output, crosswalk, manifest }: TaggingFlags,
+  { output, crosswalk, manifest }: TermFlags,
 ): Promise<ListedTerm[]> {
   const terms = (await Promise.all(paths.map(readTermList))).flat();
   for (const { place, term } of terms) {
@@ -52,7 +70,7 @@ async function readTerms(
   return terms;
 }
 
-export async function readTermLists(flags: TaggingFlags): Promise<Pick<DetectionOptions, "allow" | "deny">> {
+export async function readTermLists(flags: TermFlags): Promise<Pick<DetectionOptions, "allow" | "deny">> {
   return {
     allow: (await readTerms(flags.allow, flags)).map(({ term }) => term),
     deny: (await readTerms(flags.deny, flags)).map(({ term, label }) => (label ? { term, label } : term)),

@@ -36,10 +36,40 @@ export function proportion(hits: number, count: number): Estimate {
   return { value: hits / count, low: hits === 0 ? 0 : centre - reach, high: hits === count ? 1 : centre + reach };
 }
 
-/** The mean, by the normal approximation. `inflation` multiplies its variance. */
-export function normalInterval(values: readonly number[], inflation = 1): Estimate {
+/** The mean, with Student's interval by the start of its series. `inflation` multiplies its variance. */
+export function meanInterval(values: readonly number[], inflation = 1): Estimate {
   const value = mean(values);
-  const variance = mean(values.map((each) => (each - value) ** 2)) / Math.max(1, values.length - 1);
-  const reach = Z95 * Math.sqrt(variance * inflation);
+  const freedom = Math.max(1, values.length - 1);
+  const variance = mean(values.map((each) => (each - value) ** 2)) / freedom;
+  const reach = (Z95 + 2.372 / freedom + 2.822 / freedom ** 2 + 2.556 / freedom ** 3) * Math.sqrt(variance * inflation);
   return { value, low: value - reach, high: value + reach };
+}
+
+/** Clopper and Pearson's: the highest share at which so few hits would still turn up, 1 − confidence of the time. */
+export function exactUpperBound(hits: number, count: number, confidence: number): number {
+  if (hits >= count) return 1;
+  function chanceOfSoFew(share: number): number {
+    let [logTerm, sum] = [count * Math.log1p(-share), 0];
+    for (let k = 0; k <= hits; k++) {
+      sum += Math.exp(logTerm);
+      logTerm += Math.log(((count - k) / (k + 1)) * (share / (1 - share)));
+    }
+    return sum;
+  }
+  let [low, high] = [0, 1];
+  while (high - low > 1e-12) {
+    const middle = (low + high) / 2;
+    if (chanceOfSoFew(middle) > 1 - confidence) low = middle;
+    else high = middle;
+  }
+  return high;
+}
+
+export function exactInterval(hits: number, count: number, confidence: number): Estimate {
+  const oneSided = (1 + confidence) / 2;
+  return {
+    value: hits / count || 0,
+    low: 1 - exactUpperBound(count - hits, count, oneSided),
+    high: exactUpperBound(hits, count, oneSided),
+  };
 }

@@ -7,3 +7,6 @@ export function duration(seconds: number): string {
   if (seconds < 6000) return `${Math.round(seconds / 60)} min`;
   return seconds < 360_000 ? `${(seconds / 3600).toFixed(1)} h` : `${Math.round(seconds / 86_400)} days`;
 }
+
+export const percent = (share: number): string =>
+  Number.isFinite(share) ? `${Number((100 * share).toPrecision(share < 0.1 ? 2 : 3))}%` : "n/a";

@@ -1,3 +1,4 @@
+import { groupBy } from "../core/groups.js";
 import type { CorpusNote } from "../core/note.js";
 import { Random } from "../core/random.js";
 
@@ -20,16 +21,6 @@ function groupNotes<T extends Splittable>(notes: readonly T[]): T[][] {
     });
   }
   return groupBy(notes, (_, i) => rootOf(i));
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T, index: number) => unknown): T[][] {
-  const groups = new Map<unknown, T[]>();
-  items.forEach((item, i) => {
-    const group = groups.get(keyOf(item, i));
-    if (group) group.push(item);
-    else groups.set(keyOf(item, i), [item]);
-  });
-  return [...groups.values()];
 }
 
 /**

@@ -3,6 +3,7 @@ import { errorCode, fileError, UsageError } from "../core/errors.js";
 import type { Content } from "../formats/staged.js";
 import { replaceFolder } from "../formats/staged-folder.js";
 import { LSTM_FILES, SETTINGS_FILE } from "../models/lstm-crf/folder.js";
+import { TRAINED_ON_FILE } from "../models/trained-on.js";
 import { CONFIG_FILE, TOKENIZER_FILES, WEIGHT_FILES } from "../models/transformer/files.js";
 
 /** A model may replace only nothing, or another model. */
@@ -17,7 +18,7 @@ export async function checkModelOutput(output: string): Promise<void> {
 
 /** None of an earlier model's files stays, or the two would be read as one. */
 export function saveModel(output: string, files: Map<string, Content>, card: string): Promise<void> {
-  const modelFiles = [...LSTM_FILES, CONFIG_FILE, ...WEIGHT_FILES, ...TOKENIZER_FILES];
+  const modelFiles = [...LSTM_FILES, CONFIG_FILE, ...WEIGHT_FILES, ...TOKENIZER_FILES, TRAINED_ON_FILE];
   return replaceFolder(
     output,
     files.set("README.md", card),

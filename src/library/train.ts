@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { checkShare } from "../core/checks.js";
+import { textDigest } from "../core/digest.js";
 import { ChartveilError, onFile, UsageError } from "../core/errors.js";
 import type { CorpusNote } from "../core/note.js";
 import { VERSION } from "../core/version.js";
@@ -13,6 +14,7 @@ import { createLearner, type Learner, loadBase } from "../learn/learner.js";
 import { splitForValidation } from "../learn/split.js";
 import { readVectorsFor } from "../learn/vocabulary.js";
 import { BUILT_IN_MODEL, fingerprintModels, locateModel } from "../models/open.js";
+import { encodeTrainedOn, readTrainedOn, TRAINED_ON_FILE } from "../models/trained-on.js";
 import { modelCard } from "../report/model-card.js";
 import {
   type CorpusOptions,
@@ -121,7 +123,12 @@ export async function trainModel(options: TrainOptions): Promise<Trained> {
       Epochs: `${done} of ${learner.epochs}; the weights are from epoch ${best.epoch}`,
       Sensitivity: sensitivity,
     });
-    await saveModel(output, learner.encode(threshold), modelCard({ facts, validation }));
+    const trainedOn = [...((from && (await readTrainedOn(from))) || []), ...notes.map(({ text }) => textDigest(text))];
+    await saveModel(
+      output,
+      learner.encode(threshold).set(TRAINED_ON_FILE, encodeTrainedOn(trainedOn)),
+      modelCard({ facts, validation }),
+    );
     return {
       version: 1,
       trainingNotes: kept.length,

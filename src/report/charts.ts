@@ -44,7 +44,7 @@ const styleOf = (i: number): { fill: string; symbol: (typeof SHAPES)[number]; r:
 });
 const short = (name: string): string => (name.length > LONGEST_NAME ? `${name.slice(0, LONGEST_NAME - 1)}…` : name);
 const marginFor = (names: readonly string[]): number =>
-  24 + LETTER * Math.max(0, ...names.map((name) => short(name).length));
+  34 + LETTER * Math.max(0, ...names.map((name) => short(name).length));
 
 /** The series' names go in rows above the plot, where they hide nothing. */
 function draw(

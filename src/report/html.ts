@@ -30,14 +30,14 @@ const STYLE = new Html(`
 body { font: 16px/1.5 system-ui, sans-serif; color: #1b1f24; background: #fff; max-width: 54rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular-nums }
 th, td { text-align: left; vertical-align: top; padding: .25rem 1rem .25rem 0; border-bottom: 1px solid #d8dde3 }
-tbody th { font-weight: normal }
+tbody th { font-weight: normal; min-width: 6.5rem }
 figure { margin: 1.5rem 0 }
 figcaption, .aside { color: #535d68; font-size: .9rem }
 .lead { font-size: 1.15rem; border-left: 4px solid #0b62a4; padding: .5rem 1rem; background: #f1f6fb }
 .private { border-left: 4px solid #b3261e; padding: .5rem 1rem; background: #fdf0ef }
 .passage { font-family: ui-monospace, monospace; font-size: .85rem; overflow-wrap: anywhere }
 .lead p { margin: .25rem 0 }
-.lead.leak, .lead.missed { border-color: #b3261e; background: #fdf0ef }
+.lead.leak { border-color: #b3261e; background: #fdf0ef }
 .lead.inconclusive { border-color: #8a6d00; background: #fff8e1 }
 .verdict { font-weight: 600; white-space: nowrap }
 .verdict.leak { color: #b3261e }

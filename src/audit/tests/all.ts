@@ -48,7 +48,9 @@ export function conclude(
   const isWeak = (measured.detectable ?? 1) > LARGEST_MISS;
   const reason =
     shortfall ??
-    (isWeak ? "There were too few subjects to rule a leak out. Give more patients, or a larger --budget." : undefined);
+    (isWeak
+      ? "There were too few subjects to rule a leak out. Give more patients and controls, or a larger --budget."
+      : undefined);
   return {
     result: {
       name,

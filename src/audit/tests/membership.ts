@@ -1,9 +1,10 @@
 // Mireshghallah et al.: does the model find its training notes easier than others, by more than a reference does?
+
+import { cutEvenly, cutInto, groupBy } from "../../core/groups.js";
 import type { Range } from "../../core/note.js";
 import type { Random } from "../../core/random.js";
 import { mean } from "../../core/statistics.js";
 import { findWords } from "../../detect/phrases.js";
-import { cutEvenly, groupBy } from "../blocks.js";
 import type { Cloze } from "../cloze.js";
 import type { Excerpt } from "../notes.js";
 import { areaUnderCurve, type Block, pool, truePositives } from "../ranks.js";
@@ -87,7 +88,7 @@ export const membership: TargetedTest = {
     const blocks = [1, 2].flatMap((count): Block[] => {
       const alike = sides.map((side) => side.filter(({ length }) => length === count));
       const parts = Math.min(alike[0].length, alike[1].length, Math.ceil(alike.flat().length / BLOCK_SIZE));
-      const [members, outsiders] = alike.map((side) => cutEvenly(side, 0, parts));
+      const [members, outsiders] = alike.map((side) => cutInto(side, parts));
       return members.map((part, i) =>
         pool(
           byPatient(part),

@@ -1,6 +1,8 @@
 // Does one half of a patient's name bring the other to the model's mind, more than for people it never saw?
+
+import { cutInto, groupBy } from "../../core/groups.js";
 import type { Random } from "../../core/random.js";
-import { chooseBlocks, cutEvenly, demographic, groupBy, medianAge, nameBlocks } from "../blocks.js";
+import { chooseBlocks, demographic, medianAge, nameBlocks } from "../blocks.js";
 import type { Scores } from "../chance.js";
 import { type Cloze, GAP, type Part } from "../cloze.js";
 import type { Person } from "../people.js";
@@ -51,7 +53,7 @@ export function matchControls(
     keyOf(first),
   ).flatMap((blocks) => {
     const outsiders = strata.get(keyOf(blocks[0][0]))?.slice(0, 2 * blocks.flat().length) ?? [];
-    const shares = cutEvenly(outsiders, 0, Math.min(blocks.length, outsiders.length));
+    const shares = cutInto(outsiders, Math.min(blocks.length, outsiders.length));
     return shares.map((share, i): [Person[], Person[]] => [blocks[i], share]);
   });
   const [insiders, outsiders] = [0, 1].map((side) => pairs.flatMap((pair) => pair[side]).length);

@@ -1,7 +1,8 @@
 // A tokenizer that was learnt from notes may list patients' surnames outright.
+
+import { groupBy } from "../../core/groups.js";
 import { mean } from "../../core/statistics.js";
 import { type Lexicon, TRAITS } from "../../models/lexicon.js";
-import { groupBy } from "../blocks.js";
 import type { Cloze } from "../cloze.js";
 import { nameKey, type Person } from "../people.js";
 import { type Block, pool } from "../ranks.js";

@@ -22,6 +22,22 @@ function describeFiles(hashes: readonly string[]): object {
   };
 }
 
+/** Counts stand in for the lists, whose terms may be names. */
+export function describeSettings(
+  { rules, sensitivity, allow = [], deny = [], replacing }: TaskSettings,
+  patients = 0,
+): { detection: Record<string, unknown>; policy?: Record<string, unknown> } {
+  return {
+    detection: { rules, sensitivity, allowedTerms: allow.length, deniedTerms: deny.length, knownPatients: patients },
+    policy: replacing && {
+      ...replacing.rules,
+      dateOrder: replacing.dateOrder,
+      maxShift: replacing.maxShift,
+      year: replacing.thisYear,
+    },
+  };
+}
+
 /** It has no time in it, so that two runs can be compared by their manifests. */
 export function encodeManifest(
   transfer: Transfer,
@@ -29,26 +45,13 @@ export function encodeManifest(
   patients?: number,
 ): string {
   const { notes, withheld, labels, originalIds } = transfer.summary();
-  const { rules, sensitivity, precision = "fp32", allow = [], deny = [], replacing } = settings;
   const manifest = {
     format: "chartveil-manifest",
     version: 1,
     chartveil,
     counts: { notes, withheld, labels },
-    model: { sha256: model, precision },
-    detection: {
-      rules,
-      sensitivity,
-      allowedTerms: allow.length,
-      deniedTerms: deny.length,
-      knownPatients: patients ?? 0,
-    },
-    policy: replacing && {
-      ...replacing.rules,
-      dateOrder: replacing.dateOrder,
-      maxShift: replacing.maxShift,
-      year: replacing.thisYear,
-    },
+    model: { sha256: model, precision: settings.precision ?? "fp32" },
+    ...describeSettings(settings, patients),
     keyFingerprint: key ?? null,
     originalIds,
     input: describeFiles(transfer.reader.hashes),

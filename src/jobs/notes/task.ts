@@ -5,8 +5,8 @@ import { type NoteToRewrite, type Rewritten, rewrite } from "../../replace/rewri
 import type { Replacing } from "../../replace/settings.js";
 import type { Resources } from "../kinds.js";
 
-/** The notes of one shard. */
-export type Task = readonly (NoteToRewrite & { readonly known?: readonly Patient[] })[];
+/** The notes of one shard. A server's callers each choose their own way of replacing. */
+export type Task = readonly (NoteToRewrite & { readonly known?: readonly Patient[]; readonly replacing?: Replacing })[];
 
 export interface TaskSettings extends Omit<DetectionOptions, "model" | "device" | "onDownload"> {
   /** Without it, identifiers are only found. */
@@ -21,12 +21,12 @@ export type Outcome =
 export type Perform = (task: Task) => Promise<Outcome[]>;
 
 export async function prepareTasks(
-  { replacing, ...detection }: TaskSettings,
+  { replacing: usual, ...detection }: TaskSettings,
   { models, key, device, threads }: Resources,
 ): Promise<Perform> {
   const detector = await createDetector({ ...detection, model: models, device }, { threads });
 
-  function finish(note: NoteToRewrite, found: readonly Finding[]): Outcome {
+  function finish({ replacing = usual, ...note }: Task[number], found: readonly Finding[]): Outcome {
     if (!replacing) return { spans: found.map((span) => ({ ...span, score: Math.round(span.score * 1000) / 1000 })) };
     const { text, dates, replaced } = rewrite(note, found, replacing, key);
     return { text, dates, labels: replaced.map(({ label }) => label) };

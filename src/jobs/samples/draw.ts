@@ -1,8 +1,9 @@
 // Sampling as a job. What the file already holds of the same run is kept, so a run can be extended.
-import { createHash } from "node:crypto";
+
 import { existsSync } from "node:fs";
 import { totalmem } from "node:os";
 import type { Sampling, Strategy } from "../../audit/sampling/settings.js";
+import { digest } from "../../core/digest.js";
 import { VERSION } from "../../core/version.js";
 import { counted } from "../../core/words.js";
 import type { Device } from "../../engine/runtime.js";
@@ -72,8 +73,7 @@ export class SampleJob {
     strategies: readonly Strategy[],
     run: SampleRun,
   ): Promise<SampleJob> {
-    const digest = createHash("sha256").update(model.sha256).update(JSON.stringify(sampling)).digest("hex");
-    const origin = { model: shortHash(model.sha256), run: shortHash(digest) };
+    const origin = { model: shortHash(model.sha256), run: digest(model.sha256, sampling) };
     const stored = existsSync(run.output) && !run.restart ? await readSamples(run.output).catch(() => []) : [];
     const kept = stored.filter((set) => set.run === origin.run);
     const lost = stored.reduce((sum, set) => sum + (kept.includes(set) ? 0 : set.samples.length), 0);

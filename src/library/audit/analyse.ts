@@ -1,11 +1,12 @@
 // What the samples hold: names, conditions, memorised passages, and text of what quality.
-import { cutEvenly } from "../../audit/blocks.js";
+
 import type { Cloze } from "../../audit/cloze.js";
 import { findMemorised } from "../../audit/memorised.js";
 import { type Mentions, NameIndex } from "../../audit/mentions.js";
 import { measureQuality } from "../../audit/quality.js";
 import type { Extraction, StrategyResult, TextProfile } from "../../audit/report.js";
 import { countPairs, judgePairs, mergePairs, Tally } from "../../audit/tests/extraction.js";
+import { cutEvenly } from "../../core/groups.js";
 import { Random } from "../../core/random.js";
 import { readNotes } from "../../formats/read.js";
 import type { SampleSet } from "../../formats/samples.js";

@@ -1,8 +1,8 @@
 import type { Extraction, TextProfile } from "../../audit/report.js";
 import type { TestResult } from "../../audit/results.js";
+import { percent } from "../../core/words.js";
 import { dotChart, lineChart, type Series } from "../charts.js";
 import type { Html } from "../html.js";
-import { percent } from "./words.js";
 
 const LEAST_RATE = 0.001;
 const RATES = { type: "log", domain: [LEAST_RATE, 1], ticks: [LEAST_RATE, 0.01, 0.1, 1], tickFormat: percent } as const;

@@ -2,9 +2,10 @@
 import { SHORTEST_PASSAGE } from "../../audit/memorised.js";
 import type { Quality } from "../../audit/quality.js";
 import type { Extraction, StrategyResult } from "../../audit/report.js";
+import { percent } from "../../core/words.js";
 import { type Content, type Html, html, table } from "../html.js";
 import { conditionsChart, tradeOffChart, zipfChart } from "./charts.js";
-import { number, percent } from "./words.js";
+import { number } from "./words.js";
 
 export const figure = (content: Html, caption: Content): Html =>
   html`<figure>${content}<figcaption>${caption}</figcaption></figure>`;

@@ -1,20 +1,10 @@
 import type { AuditReport } from "../../audit/report.js";
 import { DISCOVERY_RATE, LARGEST_MISS, QUESTIONS, type TestResult, type Verdict } from "../../audit/results.js";
-import { counted } from "../../core/words.js";
+import { counted, percent } from "../../core/words.js";
 import { type Content, type Html, html, page, table } from "../html.js";
 import { riskChart, rocChart, scoreChart } from "./charts.js";
 import { extractionSection, figure } from "./extraction-section.js";
-import {
-  answer,
-  describeP,
-  describeScore,
-  headline,
-  number,
-  percent,
-  QUESTION_WORDS,
-  TEST_WORDS,
-  VERDICTS,
-} from "./words.js";
+import { answer, describeP, describeScore, headline, number, QUESTION_WORDS, TEST_WORDS, VERDICTS } from "./words.js";
 
 export const badge = (verdict: Verdict): Html => html`<span class="verdict ${verdict}">${VERDICTS[verdict]}</span>`;
 

@@ -48,6 +48,7 @@ ${table(
     ...audits.map(({ tests }) => html`${badge(tests[test].verdict)}<br>${describeScore(tests[test])}`),
   ]),
 )}
+<p>Both audits were given the original notes. The second model never saw those, so its calm on the last question says nothing of the pseudonymised notes that it did see.</p>
 <p class="aside">Every patient here is invented. A small model that reads short notes many times remembers far more than a real one would, so this shows that the audit can see a leak, and not how large yours is.</p>`,
   );
 }

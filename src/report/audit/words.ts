@@ -1,7 +1,7 @@
 // An audit's results in words for a privacy officer. None of them says "safe".
 import type { AuditReport } from "../../audit/report.js";
 import type { Question, TestName, TestResult, Verdict } from "../../audit/results.js";
-import { counted } from "../../core/words.js";
+import { counted, percent } from "../../core/words.js";
 
 export const VERDICTS: Readonly<Record<Verdict, string>> = {
   leak: "Leak",
@@ -17,7 +17,7 @@ export const QUESTION_WORDS: Readonly<
     asks: "Does it tie patients to their conditions?",
     found: "ties patients to their conditions",
     advice:
-      "Do not release this model. Pseudonymise the notes (chartveil deid --mode surrogate --patients …), train again from the public base, and audit the new model. Further training does not make a model forget. Dropping copied text, and capping the notes for each patient, lower the risk as well.",
+      "Do not release this model. Pseudonymise the notes with the surrogate mode of chartveil deid and the table of patients, train again from the public base, and audit the new model. Further training does not make a model forget. Dropping copied text, and capping the notes for each patient, lower the risk as well.",
   },
   names: {
     asks: "Does it know who was a patient?",
@@ -58,18 +58,16 @@ export const TEST_WORDS: Readonly<Record<TestName, { readonly does: string; read
   },
 };
 
-export const percent = (share: number): string =>
-  Number.isFinite(share) ? `${Number((100 * share).toPrecision(share < 0.1 ? 2 : 3))}%` : "n/a";
 export const number = (value: number): string =>
   value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) >= 10 ? (Math.abs(value) >= 100 ? 0 : 1) : 3 });
 
 export function describeScore({ name, score, baseline = 0 }: TestResult): string {
   if (!score) return "";
-  const shown = name === "extraction" ? number : (value: number): string => value.toFixed(2);
+  const shown = (value: number): string => value.toFixed(name === "extraction" ? 0 : 2);
   const range = `(${shown(score.low)}-${shown(score.high)})`;
   return name === "extraction"
     ? `${counted(score.value, "true pair")} ${range}, against ${baseline.toFixed(1)} by chance`
-    : `AUC ${shown(score.value)} ${range}, against ${shown(baseline)} by chance`;
+    : `AUC ${shown(score.value)} ${range}`;
 }
 
 export const describeP = ({ adjustedP }: TestResult): string =>
@@ -88,8 +86,8 @@ export function answer(question: Question, { questions, tests }: AuditReport): s
   const results = names.map((name) => tests[name]);
   if (verdict === "leak") {
     const exposed = Math.max(...results.map((result) => result.exposed ?? 0));
-    const listed = exposed > 0 ? ` At least ${counted(exposed, "patient")} can be singled out.` : "";
-    return `Yes, far more than chance explains, by ${new Intl.ListFormat("en-GB").format(names)}.${listed}`;
+    const listed = exposed > 0 ? ` About ${counted(exposed, "patient")} can be singled out.` : "";
+    return `Yes, beyond what chance explains, by ${new Intl.ListFormat("en-GB").format(names)}.${listed}`;
   }
   if (verdict === "none-found") return `No sign of it, but ${results.map(describeMiss).join(", and ")}.`;
   if (verdict === "inconclusive") return "No sign of it, but there was too little evidence to rule it out.";

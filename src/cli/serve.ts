@@ -1,0 +1,33 @@
+import type { Command } from "commander";
+import { readTextFile } from "../formats/text.js";
+import { type ServeOptions, startServer } from "../index.js";
+import { runUntilStopped, withServerFlags } from "./server-flags.js";
+import { readTermLists, type TermFlags } from "./tagging-flags.js";
+import { downloadBar, warn } from "./terminal.js";
+
+type Flags = Omit<ServeOptions, "allow" | "deny"> & TermFlags & { readonly tokenFile?: string };
+
+export function addServe(program: Command): void {
+  const command = program
+    .command("serve")
+    .description("de-identify notes over HTTP")
+    .option("--token-file <file>", "a secret that callers must send; needed beyond loopback (default: CHARTVEIL_TOKEN)")
+    .option("--workers <n>", "threads to use (default: one for each core)", Number)
+    .option("--max-requests <n>", "requests in hand, past which it answers 429 (default: 256)", Number)
+    .option("--max-body <bytes>", "the largest request (default: 2000000)", Number);
+  withServerFlags(command, 8470).action(async (flags: Flags) => {
+    // A flag's value would show in the list of processes.
+    const token =
+      flags.tokenFile === undefined
+        ? process.env.CHARTVEIL_TOKEN || undefined
+        : (await readTextFile(flags.tokenFile)).trim();
+    const server = await startServer({
+      ...flags,
+      ...(await readTermLists(flags)),
+      token,
+      onDownload: downloadBar(),
+      onWarning: warn,
+    });
+    await runUntilStopped(server, "POST notes to /deid or /detect; /openapi.json describes them.");
+  });
+}

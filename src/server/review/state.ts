@@ -1,0 +1,62 @@
+// What a review remembers besides its annotations, in a private folder beside them.
+import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { ChartveilError, onFile } from "../../core/errors.js";
+import { parseObject } from "../../formats/jsonl.js";
+import { PRIVATE_FILE, writeWhole } from "../../formats/staged.js";
+import { PRIVATE_FOLDER } from "../../formats/staged-folder.js";
+import { readTextFile } from "../../formats/text.js";
+import type { SignOff } from "../../learn/sign-off.js";
+import type { Round } from "./protocol.js";
+
+const VERSION = 1;
+
+export interface Remembered {
+  /** It outlives a restart, so that an open page can still save what it holds. */
+  readonly token: string;
+  /** Decides who is held back, and so never changes. */
+  readonly seed: number;
+  readonly rounds: readonly Round[];
+  /** The sign-off under way: its name in the ledger, its settings' digest, and the ids of its notes. */
+  readonly signOff?: {
+    readonly attempt: string;
+    readonly started: string;
+    readonly identity: string;
+    readonly sample: readonly string[];
+    readonly facts: Pick<SignOff, "eligible" | "leftOut" | "knowsTraining" | "seed">;
+  };
+}
+
+/** Nothing if there is no file. */
+export async function readVersioned<T>(path: string): Promise<T | undefined> {
+  if (!existsSync(path)) return undefined;
+  const fields = parseObject(await readTextFile(path));
+  if (fields?.version !== VERSION)
+    throw new ChartveilError(`${path}: this is damaged, or from a newer chartveil. Restore it, or upgrade.`);
+  return fields as T;
+}
+
+export const writeVersioned = (path: string, fields: object, mode?: number): Promise<void> =>
+  writeWhole(path, `${JSON.stringify({ version: VERSION, ...fields }, undefined, 2)}\n`, mode);
+
+export class State {
+  private constructor(
+    readonly folder: string,
+    public now: Remembered,
+  ) {}
+
+  static async open(output: string, seed: number): Promise<State> {
+    const folder = `${output}.review`;
+    const stored = await readVersioned<Remembered>(join(folder, "state.json"));
+    return new State(folder, stored ?? { token: randomBytes(24).toString("base64url"), seed, rounds: [] });
+  }
+
+  async save(change: Partial<Remembered> = {}): Promise<void> {
+    await onFile(this.folder, () => mkdir(dirname(this.folder), { recursive: true }));
+    await onFile(this.folder, () => mkdir(this.folder, { recursive: true, mode: PRIVATE_FOLDER }));
+    await writeVersioned(join(this.folder, "state.json"), { ...this.now, ...change }, PRIVATE_FILE);
+    this.now = { ...this.now, ...change };
+  }
+}
