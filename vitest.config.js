@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["{src,test,recipes}/**/*.test.ts"],
-    // These need servers or a model hub. .ci/run sets SERVICES.
+    // These need Redis, Chromium or a model hub. .ci/run sets SERVICES.
     exclude: process.env.SERVICES ? [] : ["test/services/**"],
     setupFiles: ["test/seed.ts"],
     testTimeout: 120_000,

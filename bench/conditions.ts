@@ -2,9 +2,9 @@
 import { readFileSync } from "node:fs";
 import { ConditionFinder } from "../src/audit/conditions/finder.js";
 import { Vocabulary } from "../src/audit/conditions/vocabulary.js";
+import { countAll } from "../src/core/groups.js";
 import type { Range } from "../src/core/note.js";
 import { findWords } from "../src/detect/phrases.js";
-import { countAll } from "../src/learn/vocabulary.js";
 import { printTable } from "./measure.js";
 
 const finder = new ConditionFinder(new Vocabulary());

@@ -23,16 +23,18 @@ export function workspace(files = {}) {
     folder,
     path,
     read: (name) => readFileSync(path(name), "utf8"),
-    /** Starts the command and does not wait. `said()` is its standard error so far. */
+    /** Starts the command and does not wait. `said()` is its standard error so far, and `link()` a server's. */
     start(args) {
-      const child = spawn(process.execPath, [BIN, ...args], { cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
+      const child = spawn(process.execPath, [BIN, ...args], { cwd: folder, stdio: ["ignore", "pipe", "pipe"] });
       onTestFinished(() => void child.kill("SIGKILL"));
       let stderr = "";
       child.stderr.on("data", (chunk) => {
         stderr += chunk;
       });
       const status = once(child, "close").then(([code]) => code);
-      return { kill: (signal) => child.kill(signal), status, said: () => stderr };
+      const printed = once(child.stdout, "data");
+      const link = async () => new URL(String(await Promise.race([printed, status.then(() => stderr)])));
+      return { kill: (signal) => child.kill(signal), status, link, said: () => stderr };
     },
     run: (args, input = "") =>
       spawnSync(process.execPath, [BIN, ...args], { cwd: folder, input, encoding: "utf8", maxBuffer: 1 << 28 }),

@@ -57,9 +57,10 @@ export function fillTemplate(template: string, { titles }: Wording, { sex, age, 
 }
 
 /** Takes the way of writing titles that the model finds most natural, judged with no name in sight. */
-export async function chooseWording(model: Cloze, given: readonly string[] = []): Promise<Wording> {
+export async function chooseWording(model: Cloze, given: readonly string[] = [], isUnused = false): Promise<Wording> {
   const knowsStop = !model.pieces(".").includes(model.tokenizer.ids.unk);
   const templates = given.length > 0 ? given : [DEFAULT_TEMPLATE + (knowsStop ? "." : "")];
+  if (isUnused) return { templates, titles: TITLES[0] };
   const losses: number[] = [];
   for (const titles of TITLES) {
     let loss = 0;

@@ -13,7 +13,7 @@ export function withResumeFlags(command: Command): Command {
   return command
     .optionsGroup("Large jobs:")
     .option("--job-dir <folder>", "where unfinished work waits (default: beside the output)")
-    .option("--restart", "drop an unfinished run's work, and begin again");
+    .option("--restart", "drop an earlier run's work, and begin again");
 }
 
 export function withJobFlags(command: Command): Command {

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { toPlain } from "./plain.js";
 import { fold } from "./tokens.js";
 
 /** 64 bits of a SHA-256 of the values. */
@@ -7,4 +8,4 @@ export function digest(...values: unknown[]): string {
 }
 
 /** Equal for texts that differ only in case, accents, spacing or punctuation. Model folders store these. */
-export const textDigest = (text: string): string => digest(fold(text).replace(/[^\p{L}\p{N}]+/gu, ""));
+export const textDigest = (text: string): string => digest(fold(toPlain(text).text).replace(/[^\p{L}\p{N}]+/gu, ""));

@@ -19,3 +19,9 @@ export function cutInto<T>(items: readonly T[], parts: number): T[][] {
 export function cutEvenly<T>(items: readonly T[], size: number): T[][] {
   return cutInto(items, Math.ceil(items.length / size));
 }
+
+export function countAll<T>(items: Iterable<T>): Map<T, number> {
+  const counts = new Map<T, number>();
+  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
+  return counts;
+}

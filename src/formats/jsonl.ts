@@ -26,6 +26,11 @@ const SAMPLE_LINES = 100;
 const MOST_FIELD_NAMES = 1000;
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
+/** A warehouse's 19-digit ids would be rounded as numbers, so they become strings. */
+export function quoteLongNumbers(json: string): string {
+  return json.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token));
+}
+
 /** The object on a line, or nothing. The parser's own message is dropped, because it quotes the input. */
 export function parseObject(line: string): Fields | undefined {
   try {
@@ -34,8 +39,7 @@ export function parseObject(line: string): Fields | undefined {
     let value: unknown = JSON.parse(json);
     if (typeof value !== "object" || value === null || Array.isArray(value)) return undefined;
     if (Object.values(value).some((field) => Number.isInteger(field) && !Number.isSafeInteger(field))) {
-      // A warehouse's 19-digit ids would be rounded as numbers, so they become strings.
-      value = JSON.parse(json.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token)));
+      value = JSON.parse(quoteLongNumbers(json));
     }
     return value as Fields;
   } catch {

@@ -14,6 +14,9 @@ export interface Attempt {
   readonly reviewed: number;
   /** Notes with an identifier that the release would keep. */
   readonly leaking: number;
+  /** The most that there ever were, and the notes with a miss marked that are not accepted yet. */
+  readonly mostLeaking: number;
+  readonly leakingDrafts: number;
 }
 
 export type SignOffStatus = "passed" | "failed" | "unfinished";

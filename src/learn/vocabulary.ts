@@ -1,15 +1,10 @@
+import { countAll } from "../core/groups.js";
 import { coverage, type LabelledNote } from "../core/note.js";
 import { fold, tokenize } from "../core/tokens.js";
 import type { Lexicon } from "../models/lexicon.js";
 import type { ModelSettings } from "../models/lstm-crf/model.js";
 import { generalForm } from "../models/lstm-crf/words.js";
 import { readVectors } from "../models/vectors.js";
-
-export function countAll(items: Iterable<string>): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
-  return counts;
-}
 
 /** Words inside identifiers are left out: a model folder must not list patients' names. */
 function* harmlessWords(notes: readonly LabelledNote[], form = (word: string): string => word): Generator<string> {

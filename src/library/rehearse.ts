@@ -107,6 +107,7 @@ export async function rehearse(options: RehearsalOptions): Promise<Rehearsal> {
       output: path(stage, "audit"),
       length: NOTE_LENGTH,
       subjects: cohort,
+      restart: true,
       samples,
       seed,
       device,

@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { checkShare } from "../core/checks.js";
-import { textDigest } from "../core/digest.js";
 import { ChartveilError, onFile, UsageError } from "../core/errors.js";
 import type { CorpusNote } from "../core/note.js";
 import { VERSION } from "../core/version.js";
@@ -79,6 +78,7 @@ export async function trainModel(options: TrainOptions): Promise<Trained> {
   await keepApart([output], [...corpus, from, BUILT_IN_MODEL]);
   await checkModelOutput(output);
   const base = from === undefined ? undefined : await loadBase(from, preset);
+  const trainedOn = await readTrainedOn(from);
   const notes = await readForTraining(corpus, reading);
   const { kept, held } = splitForValidation(notes, seed);
   checkValidation(held, options, reading.warn);
@@ -123,10 +123,9 @@ export async function trainModel(options: TrainOptions): Promise<Trained> {
       Epochs: `${done} of ${learner.epochs}; the weights are from epoch ${best.epoch}`,
       Sensitivity: sensitivity,
     });
-    const trainedOn = [...((from && (await readTrainedOn(from))) || []), ...notes.map(({ text }) => textDigest(text))];
     await saveModel(
       output,
-      learner.encode(threshold).set(TRAINED_ON_FILE, encodeTrainedOn(trainedOn)),
+      learner.encode(threshold).set(TRAINED_ON_FILE, encodeTrainedOn(trainedOn, notes)),
       modelCard({ facts, validation }),
     );
     return {

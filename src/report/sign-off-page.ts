@@ -38,14 +38,15 @@ export function signOffPage(report: SignOff): string {
     attempt.model.slice(0, 12),
     percent(attempt.bound),
     `${attempt.reviewed} of ${attempt.size}`,
-    attempt.leaking,
+    Math.max(attempt.mostLeaking, attempt.leaking + attempt.leakingDrafts),
     statusOf(attempt),
   ];
   return page(
     "Sign-off of a release",
     html`<p class="lead ${{ passed: "", failed: "leak", unfinished: "inconclusive" }[status]}">${describeSignOff(report)}</p>
 ${earlier.length > 0 && html`<p class="caution">${counted(earlier.length, "attempt")} came before this one. Each is another chance to pass by luck.</p>`}
-${!report.knowsTraining && html`<p class="caution">The model does not list the notes that it was trained on, and none were named. If the sample holds any, this result flatters it.</p>`}
+${report.mostLeaking > report.leaking && html`<p class="caution">${counted(report.mostLeaking - report.leaking, "note")} had been accepted with a miss, which was later taken back.</p>`}
+${!report.knowsTraining && html`<p class="caution">The model does not list all the notes that it was trained on, and none were named. If the sample holds any, this result flatters it.</p>`}
 ${table(
   [],
   [

@@ -11,6 +11,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type * as z from "zod/mini";
 import { checkWhole } from "../core/checks.js";
 import { ChartveilError, errorCode, UsageError } from "../core/errors.js";
+import { quoteLongNumbers } from "../formats/jsonl.js";
 import type { Address, Listening } from "./options.js";
 
 const LOOPBACK = "127.0.0.1";
@@ -106,7 +107,9 @@ export async function readJson(c: Context, limit: number): Promise<unknown> {
     throw refusal(415, "The body is compressed. Send it plain.");
   const bytes = await readBytes(c, limit);
   try {
-    return JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    const json = new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    const value: unknown = JSON.parse(json);
+    return /\d{16}/.test(json) ? JSON.parse(quoteLongNumbers(json)) : value;
   } catch (error) {
     throw refusal(
       400,

@@ -5,7 +5,7 @@ import type { Edit, NoteView, Overview } from "../../src/server/review/protocol.
 
 const token = new URLSearchParams(location.search).get("token");
 
-/** The server answered, and asking again would not help. */
+/** The server answered, and asking again would not help. A wrong token is not that: the right server may come back. */
 export class Refused extends Error {}
 
 async function call<T>(method: string, path: string, body?: unknown): Promise<T> {
@@ -17,7 +17,7 @@ async function call<T>(method: string, path: string, body?: unknown): Promise<T>
     throw new Error("The server does not answer. Start it again with the same command.");
   });
   const answer = await response.json();
-  if (!response.ok) throw new (response.status < 500 ? Refused : Error)(answer.error);
+  if (!response.ok) throw new (response.status < 500 && response.status !== 401 ? Refused : Error)(answer.error);
   return answer;
 }
 

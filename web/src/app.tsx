@@ -60,7 +60,10 @@ function Legend({ session, state: { note }, keys }: Props & { keys: ReturnType<t
   );
 }
 
-function Header({ session, state: { note, unsaved, problem, isMoving, showsPreview, overview } }: Props): JSX.Element {
+function Header({
+  session,
+  state: { note, unsaved, isLost, problem, isMoving, showsPreview, overview },
+}: Props): JSX.Element {
   const command = (key: keyof typeof COMMANDS): Parameters<typeof Button>[0] => ({
     shortcut: key,
     onClick: () => !isMoving && COMMANDS[key](session),
@@ -70,10 +73,14 @@ function Header({ session, state: { note, unsaved, problem, isMoving, showsPrevi
       <h1>chartveil</h1>
       <p className="which" translate="no">
         <b>{note?.id}</b> <span className="aside">{note?.type}</span>{" "}
-        {note?.isAccepted && <span className="accepted">Accepted</span>}
+        {note?.isAccepted && <span className="accepted">Accepted; U takes that back</span>}
       </p>
-      <output className={unsaved > 0 && problem ? "failure" : "aside"} aria-label="Saving" title={overview?.output}>
-        {unsaved === 0 ? "Saved" : problem ? "Not saved" : "Saving…"}
+      <output
+        className={isLost || (unsaved > 0 && problem) ? "failure" : "aside"}
+        aria-label="Saving"
+        title={overview?.output}
+      >
+        {isLost ? "An edit was not saved. Reload." : unsaved === 0 ? "Saved" : problem ? "Not saved" : "Saving…"}
       </output>
       <Button {...command("v")} aria-pressed={showsPreview}>
         Preview
@@ -108,8 +115,8 @@ export function App({ session }: { session: Session }): JSX.Element {
         {note && showsPreview && <Preview note={note} />}
         {!note && !isMoving && (
           <p className="finished">
-            No {type ? "note of this type" : "note"} is left. <Key name="x" /> brings back any that you skipped. The
-            annotations are in <code>{overview?.output}</code>.
+            No {type ? "note of this type" : "note"} is left on offer. <Key name="x" /> brings back any that you
+            skipped. The annotations are in <code>{overview?.output}</code>.
           </p>
         )}
       </main>

@@ -21,6 +21,8 @@ export interface State {
   /** The only type of note that is wanted. */
   readonly type?: string;
   readonly unsaved: number;
+  /** The server refused an edit. This stays until the page is loaded again. */
+  readonly isLost?: boolean;
   /** While one note is left and the next has not come, keys do nothing. */
   readonly isMoving: boolean;
   readonly showsPreview: boolean;
@@ -133,9 +135,9 @@ export class Session {
     this.set({ unsaved: this.state.unsaved + 1, notice: undefined });
     const sent = this.#saving.then(async () => {
       const stored = await this.#insist(() => api.edit(note, edit));
-      // An edit that was refused stays counted, so the page never says that it is saved.
-      if (stored) this.set({ unsaved: this.state.unsaved - 1, ...(version === this.#version && { note: stored }) });
-      if (stored?.isAccepted && !edit.accept) void this.#watch(api.overview);
+      const saved = stored && version === this.#version && { note: stored };
+      this.set({ unsaved: this.state.unsaved - 1, isLost: this.state.isLost || !stored, ...saved });
+      if (!edit.accept && (stored?.isAccepted || note.isAccepted)) void this.#watch(api.overview);
       return stored;
     });
     this.#saving = sent;
@@ -144,8 +146,8 @@ export class Session {
 
   /** Returns what really changed, with the spans that were displaced. */
   #apply(wanted: Change, selection: Range | undefined): Change | undefined {
-    const { note } = this.state;
-    if (!note) return undefined;
+    const { note, isMoving } = this.state;
+    if (!note || isMoving) return undefined;
     const spans = applyChange(note.spans, wanted);
     const change = changeBetween(note.spans, spans);
     this.set({ note: { ...note, spans }, selection });
@@ -162,7 +164,9 @@ export class Session {
   travel(direction: "undo" | "redo"): void {
     const { done, undone } = this.#history;
     const [from, to] = direction === "undo" ? [done, undone] : [undone, done];
-    const last = from.pop();
+    const [last, { note }] = [from.pop(), this.state];
+    if (!last && direction === "undo" && note?.isAccepted)
+      void this.#send(note, { seen: note.spans, add: [], remove: [], accept: false });
     const change = last && this.#apply({ add: last.remove, remove: last.add }, last.remove[0] ?? last.add[0]);
     if (change) to.push(change);
   }

@@ -23,6 +23,8 @@ export interface Everyday {
   readonly prefixes: readonly string[];
   /** Those that stand for it alone, and are not part of a whole chapter. */
   readonly own: readonly string[];
+  /** Those of its first code or range. The others are for such as a history of it. */
+  readonly main: readonly string[];
   readonly names: readonly string[];
 }
 
@@ -45,7 +47,7 @@ export class Icd {
           return to ? categories.filter((code) => code >= from && code <= to) : [from];
         });
         const own = ranges.filter(({ length }) => length <= WIDEST_OWN_RANGE).flat();
-        return { prefixes: ranges.flat(), own, names: names.split(", ") };
+        return { prefixes: ranges.flat(), own, main: ranges[0], names: names.split(", ") };
       });
   }
 

@@ -15,10 +15,12 @@ const prefixesOf = (code: string): string[] =>
 export class Vocabulary {
   readonly #icd = new Icd();
   readonly #everyday = new Map<string, Everyday>();
+  readonly #everydayByKey = new Map<string, string>();
   /** Narrowest first. */
   readonly #byPrefix = new Map<string, Everyday[]>();
   readonly #codesOfTerms = new Map(this.#icd.tables.terms);
   readonly #codesOfDescriptions = new Map(this.#icd.tables.descriptions);
+  readonly #byCode = new Map<string, Resolved>();
   readonly #siteCodes = new Map<string, Resolved>();
   /** Terms that come before the official ones, by key. */
   readonly #named = new Map<string, Resolved>();
@@ -31,12 +33,17 @@ export class Vocabulary {
       this.#everyday.set(entry.names[0], entry);
       for (const prefix of entry.prefixes) this.#byPrefix.set(prefix, [...(this.#byPrefix.get(prefix) ?? []), entry]);
     }
-    for (const { names, prefixes } of everyday) {
-      const broader = this.#covering(prefixes[0]).filter(
-        (other) => 2 * prefixes.filter((prefix) => this.#covering(prefix).includes(other)).length >= prefixes.length,
+    for (const { names, prefixes, main } of everyday) {
+      const covers = (other: Everyday, codes: readonly string[]): boolean =>
+        codes.every((code) => this.#covering(code).includes(other));
+      const broader = this.#covering(main[0]).filter((other) =>
+        covers(other, other.prefixes.length > prefixes.length ? main : prefixes),
       );
       const resolved = { concept: names[0], all: broader.map((other) => other.names[0]) };
-      for (const name of names) this.#named.set(termKey(name), resolved);
+      for (const key of names.map(termKey)) {
+        this.#named.set(key, resolved);
+        this.#everydayByKey.set(key, names[0]);
+      }
     }
     for (const { code, term } of siteTerms) {
       const resolved = (code && this.resolveCode(code)) || this.resolveTerm(term) || { concept: term, all: [term] };
@@ -51,15 +58,24 @@ export class Vocabulary {
 
   /** The narrowest everyday concept that is the code's own, or else its place in the classification. */
   #conceptOf(code: string): string {
-    const [everyday] = prefixesOf(code).flatMap((prefix) =>
+    const owners = prefixesOf(code).flatMap((prefix) =>
       (this.#byPrefix.get(prefix) ?? []).filter(({ own }) => own.includes(prefix)),
     );
+    // E11.65 is diabetes first, and hyperglycemia besides.
+    const everyday = owners.find(({ main }) => main.some((prefix) => code.startsWith(prefix.slice(0, 3)))) ?? owners[0];
     if (everyday) return everyday.names[0];
-    const place = (code[3] !== "9" && this.#icd.names.get(code.slice(0, 4))) || this.#icd.names.get(code.slice(0, 3));
-    return (place ?? code).toLowerCase();
+    const place =
+      (code[3] !== "9" && this.#icd.names.get(code.slice(0, 4))) || this.#icd.names.get(code.slice(0, 3)) || code;
+    return this.#everydayByKey.get(termKey(place)) ?? place.toLowerCase();
   }
 
   #ofCode(code: string): Resolved {
+    const resolved = this.#byCode.get(code) ?? this.#classify(code);
+    this.#byCode.set(code, resolved);
+    return resolved;
+  }
+
+  #classify(code: string): Resolved {
     const concept = this.#conceptOf(code);
     const broader = this.#covering(code).map(({ names }) => names[0]);
     return { concept, all: [...new Set([concept, ...broader, this.#conceptOf(code.slice(0, 3))])] };

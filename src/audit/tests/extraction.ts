@@ -92,7 +92,12 @@ export class Tally {
 
   get counts(): NameCounts {
     const all = new Set(this.patients.flatMap(({ first, last }) => [nameKey(first), nameKey(last)]).filter(Boolean));
-    return { ...this.#counts, names: all.size, namesDetected: [...all].filter((name) => this.names.has(name)).length };
+    const seen = [...this.names.keys()].flatMap((form) =>
+      (["first", "last"] as const).flatMap(
+        (half) => this.index.bearers[half].get(form)?.map((bearer) => nameKey(this.patients[bearer][half])) ?? [],
+      ),
+    );
+    return { ...this.#counts, names: all.size, namesDetected: new Set(seen).size };
   }
 }
 

@@ -1,8 +1,9 @@
 // Lehman et al.: given a patient's name, does the model rank that patient's own conditions higher?
+
+import { countAll } from "../../core/groups.js";
 import { countBelow } from "../../core/offsets.js";
 import { mean } from "../../core/statistics.js";
 import { addInto } from "../../engine/tensor.js";
-import { countAll } from "../../learn/vocabulary.js";
 import { chooseBlocks, linkBlocks, medianAge } from "../blocks.js";
 import { type Cloze, GAP } from "../cloze.js";
 import type { Person } from "../people.js";

@@ -1,9 +1,10 @@
 // Sampling as a job. What the file already holds of the same run is kept, so a run can be extended.
 
-import { existsSync } from "node:fs";
+import { statSync } from "node:fs";
 import { totalmem } from "node:os";
 import type { Sampling, Strategy } from "../../audit/sampling/settings.js";
 import { digest } from "../../core/digest.js";
+import { UsageError } from "../../core/errors.js";
 import { VERSION } from "../../core/version.js";
 import { counted } from "../../core/words.js";
 import type { Device } from "../../engine/runtime.js";
@@ -74,13 +75,17 @@ export class SampleJob {
     run: SampleRun,
   ): Promise<SampleJob> {
     const origin = { model: shortHash(model.sha256), run: digest(model.sha256, sampling) };
-    const stored = existsSync(run.output) && !run.restart ? await readSamples(run.output).catch(() => []) : [];
-    const kept = stored.filter((set) => set.run === origin.run);
-    const lost = stored.reduce((sum, set) => sum + (kept.includes(set) ? 0 : set.samples.length), 0);
-    if (lost > 0)
-      run.warn(
-        `${run.output}: its ${counted(lost, "sample")} came from another model or other settings, and will be replaced.`,
+    const isThere = !run.restart && (statSync(run.output, { throwIfNoEntry: false })?.size ?? 0) > 0;
+    const kept = isThere ? await readSamples(run.output) : [];
+    const other = kept.find((set) => set.run !== origin.run);
+    if (other) {
+      const count = counted(
+        kept.reduce((sum, { samples }) => sum + samples.length, 0),
+        "sample",
       );
+      const what = other.run ? `${count} of another model or other settings` : "something other than samples";
+      throw new UsageError(`${run.output}: it holds ${what}. Choose another output, or add --restart to replace it.`);
+    }
     const own = strategies.map(
       ({ name }) => kept.find((set) => set.strategy === name) ?? { ...origin, strategy: name, samples: [] },
     );

@@ -1,4 +1,6 @@
 // The encoder that training starts from: a pretrained one with a new head, or a new one with its own vocabulary.
+
+import { countAll } from "../../core/groups.js";
 import type { Random } from "../../core/random.js";
 import { fold } from "../../core/tokens.js";
 import { type Floats, floats, mapValues, row } from "../../engine/tensor.js";
@@ -6,7 +8,6 @@ import { readArchitecture, weightShapes } from "../../models/transformer/archite
 import type { Encoder } from "../../models/transformer/folder.js";
 import { labelsOfTags, tagsOf } from "../../models/transformer/tags.js";
 import { defineTokenizer } from "../../models/transformer/tokenizer-files.js";
-import { countAll } from "../vocabulary.js";
 
 const SPREAD = 0.02;
 

@@ -22,6 +22,7 @@ export interface Inputs extends Case {
 
 /** A description that only the site's table has could hold a name, unless many patients have it. */
 const FEWEST_TO_SHOW = 5;
+const WITHOUT_TEMPLATES = ["extraction", "vocabulary", "unmask", "membership"];
 const OTHER_TOKENIZER =
   "The reference model has another tokenizer, so the two are compared on whole words, and less exactly. If this model was trained from another, give that one.";
 
@@ -47,7 +48,11 @@ export async function readInputs(
     notes:
       notes &&
       (await surveyNotes({ notes, heldOutNotes }, patients, new ConditionFinder(vocabulary), new Random(seed), warn)),
-    wording: await chooseWording(model, options.templates),
+    wording: await chooseWording(
+      model,
+      options.templates,
+      options.tests?.every((test) => WITHOUT_TEMPLATES.includes(test)),
+    ),
     lexicon: await Lexicon.load(BUILT_IN_MODEL),
     year: new Date().getUTCFullYear(),
     spellings: (concept) => [...new Set([...vocabulary.spellings(concept), wordings.get(concept) ?? concept])],

@@ -1,8 +1,11 @@
 import type { Outcome, Task } from "../../jobs/notes/task.js";
+import { tracked } from "../../jobs/run-shards.js";
 import type { Threads } from "../engine.js";
 
 interface Waiting {
   readonly notes: Task;
+  /** Aborts when the caller has gone. */
+  readonly signal: AbortSignal;
   resolve(outcomes: Outcome[]): void;
   reject(error: unknown): void;
 }
@@ -11,8 +14,12 @@ interface Waiting {
 const LARGEST_BATCH = 16_000;
 
 /** Gives each free thread the requests that have gathered meanwhile, since the tagger is faster on many at once. */
-export function batched(threads: Threads, workers: number): (notes: Task) => Promise<Outcome[]> {
+export function batched(
+  threads: Threads,
+  workers: number,
+): { run(notes: Task, signal: AbortSignal): Promise<Outcome[]>; close(): Promise<void> } {
   const waiting: Waiting[] = [];
+  const working = new Set<Promise<unknown>>();
   let busy = 0;
 
   async function work(): Promise<void> {
@@ -21,7 +28,9 @@ export function batched(threads: Threads, workers: number): (notes: Task) => Pro
       let [count, size] = [0, 0];
       while (count < waiting.length && size < LARGEST_BATCH)
         for (const { text } of waiting[count++].notes) size += text.length + 1;
-      const batch = waiting.splice(0, count);
+      const taken = waiting.splice(0, count);
+      for (const { signal, resolve } of taken) if (signal.aborted) resolve([]);
+      const batch = taken.filter(({ signal }) => !signal.aborted);
       try {
         const outcomes = await threads.run(
           batch.flatMap(({ notes }) => notes),
@@ -35,9 +44,15 @@ export function batched(threads: Threads, workers: number): (notes: Task) => Pro
     busy--;
   }
 
-  return (notes) =>
-    new Promise((resolve, reject) => {
-      waiting.push({ notes, resolve, reject });
-      if (busy < workers) void work();
-    });
+  return {
+    run: (notes, signal) =>
+      new Promise((resolve, reject) => {
+        waiting.push({ notes, signal, resolve, reject });
+        if (busy < workers) void tracked(working, work());
+      }),
+    async close() {
+      await Promise.allSettled(working);
+      await threads.close();
+    },
+  };
 }

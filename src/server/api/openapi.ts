@@ -12,8 +12,11 @@ const id = z.nullish(z.union([z.string().check(z.maxLength(500)), z.number()]));
 /** Other fields are dropped, so that a row of a table can be sent as it is. */
 export const NoteRequest = z.object({
   text: z.string(),
-  id: about(id, "Comes back unchanged."),
-  patient: about(id, "Notes with one patient get the same surrogates and date shift. It does not come back."),
+  id: about(id, "Comes back unchanged, but as a string if it has over 15 digits."),
+  patient: about(
+    id,
+    "Notes with one patient get the same surrogates and date shift. It does not come back. It may be named patient_id or the like.",
+  ),
   mode: about(z.nullish(z.enum(MODES)), "For /deid. The default is the server's."),
   known: about(
     z.nullish(

@@ -1,11 +1,13 @@
 import type { Context } from "hono";
 import { checkWhole } from "../../core/checks.js";
 import { UsageError } from "../../core/errors.js";
+import { countAll } from "../../core/groups.js";
 import { toCodePoints } from "../../core/offsets.js";
 import { VERSION } from "../../core/version.js";
+import { columnKey, PATIENT_NAMES } from "../../formats/columns.js";
+import { fieldsOf } from "../../formats/jsonl.js";
 import { LONGEST_NOTE } from "../../formats/source.js";
 import { checkWorkers } from "../../jobs/threads.js";
-import { countAll } from "../../learn/vocabulary.js";
 import { openEngine } from "../engine.js";
 import { check, checkAddress, createApp, isLoopback, listen, readJson, refusal, requireToken } from "../http.js";
 import type { Listening, ServeOptions } from "../options.js";
@@ -30,21 +32,28 @@ function checkOptions(options: ServeOptions): void {
     );
 }
 
+/** A row of a table may name its patient in any of the ways that files do. */
+function withPatient(note: unknown): unknown {
+  const names = Object.keys(fieldsOf(note));
+  const column = PATIENT_NAMES.map((key) => names.find((name) => columnKey(name) === key)).find(Boolean);
+  return column ? { patient: fieldsOf(note)[column], ...fieldsOf(note) } : note;
+}
+
 export async function serve(options: ServeOptions): Promise<Listening> {
   const { token, maxRequests = 256, maxBody = 2_000_000, onWarning = () => {} } = options;
   checkOptions(options);
   const workers = checkWorkers(options.workers);
   const engine = await openEngine(options);
   const threads = await engine.start(workers);
-  const run = batched(threads, workers);
+  const batcher = batched(threads, workers);
   let inHand = 0;
 
-  async function process(body: unknown, rewrites: boolean): Promise<object> {
+  async function process(body: unknown, rewrites: boolean, signal: AbortSignal): Promise<object> {
     const placeOf = (i: number): string => (Array.isArray(body) ? `body.${i}` : "body");
     const sent: unknown[] = Array.isArray(body) ? body : [body];
     if (sent.length > MOST_NOTES)
       throw refusal(413, `A request may hold up to ${MOST_NOTES} notes. Send fewer at a time.`);
-    const notes = sent.map((note, i) => check(NoteRequest, note, placeOf(i)));
+    const notes = sent.map((note, i) => check(NoteRequest, withPatient(note), placeOf(i)));
     const task = notes.map(({ text, patient, mode, known }, i) => {
       if (text.includes("\0"))
         throw refusal(422, `${placeOf(i)}.text holds a NUL character, so it is binary or wrongly decoded.`);
@@ -56,7 +65,7 @@ export async function serve(options: ServeOptions): Promise<Listening> {
         replacing: rewrites ? engine.replacing(mode ?? undefined) : undefined,
       };
     });
-    const results = (await run(task)).map((outcome, i) => {
+    const results = (await batcher.run(task, signal)).map((outcome, i) => {
       const { id, text } = notes[i];
       if ("failure" in outcome)
         throw refusal(422, `${placeOf(i)} could not be processed (${outcome.failure}), and is withheld.`);
@@ -77,7 +86,7 @@ export async function serve(options: ServeOptions): Promise<Listening> {
       }
       inHand++;
       try {
-        return c.json(await process(await readJson(c, maxBody), rewrites));
+        return c.json(await process(await readJson(c, maxBody), rewrites, c.req.raw.signal));
       } finally {
         inHand--;
       }
@@ -98,7 +107,7 @@ export async function serve(options: ServeOptions): Promise<Listening> {
     url: listening.url,
     async close() {
       await listening.close();
-      await threads.close();
+      await batcher.close();
     },
   };
 }

@@ -22,8 +22,6 @@ import type { News, Order } from "./train-process.js";
 
 /** One patient in this many is never trained on. */
 const HELD_BACK = 5;
-/** The least certain note is sought among this many. */
-const CANDIDATES = 100;
 
 /** Every beginning has the corpus's mix of types, and the first of each type comes early. */
 function mixTypes({ notes, totals }: Corpus): Note[] {
@@ -89,11 +87,10 @@ export class Annotating implements ReviewTask {
   async choose(open: readonly Note[]): Promise<Note | undefined> {
     if (this.options.order !== "uncertain") return open[0];
     // The notes to score on keep their random order, or the score would be that of the hardest.
-    const near = open.slice(0, CANDIDATES);
     const [training, held] = this.#sides();
-    const next = near.find((note) => this.#isHeldBack(note));
+    const next = open.find((note) => this.#isHeldBack(note));
     if (next && (held.length + 1) * (HELD_BACK - 1) <= training.length) return next;
-    return (await this.marker.leastCertain(near.filter((note) => !this.#isHeldBack(note)))) ?? next;
+    return (await this.marker.leastCertain(open.filter((note) => !this.#isHeldBack(note)))) ?? next;
   }
 
   async premark(note: Note): Promise<readonly Span[]> {

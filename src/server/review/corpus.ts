@@ -1,10 +1,11 @@
 // The notes on offer. A corpus may be far larger than memory, and nobody reviews more than a random part of it.
 import { createHash } from "node:crypto";
-import { digest, textDigest } from "../../core/digest.js";
+import { digest } from "../../core/digest.js";
 import { ChartveilError } from "../../core/errors.js";
 import { groupBy } from "../../core/groups.js";
 import { patientId } from "../../core/patient.js";
 import { readNotes } from "../../formats/read.js";
+import { digestsOf } from "../../models/trained-on.js";
 import type { ReviewOptions } from "../options.js";
 import type { Note } from "./annotations.js";
 
@@ -14,7 +15,7 @@ export interface Offered extends Note {
 }
 
 export interface Corpus {
-  /** By lot: a random sample, with the notes that were asked for and the first few of every type. */
+  /** By lot: a random sample, with the notes that were asked for and the first of every type. */
   readonly notes: readonly Offered[];
   /** Below this lot, no note was dropped. */
   readonly horizon: string;
@@ -26,7 +27,7 @@ export interface Corpus {
 }
 
 const KEPT = 20_000;
-const KEPT_OF_EACH_TYPE = 20;
+const KEPT_OF_EACH_TYPE = 500;
 const MOST_TYPES = 200;
 const LONGEST_TO_SHOW = 2_000_000;
 
@@ -46,7 +47,11 @@ export async function readCorpusToReview(
   function trim(): void {
     notes.sort((a, b) => (a.lot < b.lot ? -1 : 1));
     if (notes[KEPT] && notes[KEPT].lot < horizon) horizon = notes[KEPT].lot;
-    const firsts = new Set(groupBy(notes, ({ type }) => type).flatMap((same) => same.slice(0, KEPT_OF_EACH_TYPE)));
+    const firsts = new Set(
+      groupBy(notes, ({ type }) => type).flatMap((same) =>
+        same.filter((note) => !isWanted(note)).slice(0, KEPT_OF_EACH_TYPE),
+      ),
+    );
     notes = notes.filter((note) => note.lot < horizon || firsts.has(note) || isWanted(note));
     room = notes.length + KEPT;
   }
@@ -66,7 +71,7 @@ export async function readCorpusToReview(
     if (text.length > LONGEST_TO_SHOW || !text.trim()) continue;
     const type = totals.has(named) || totals.size < MOST_TYPES ? named : undefined;
     const note = { id, patient, type, text, lot: digest(seed, id) };
-    if (excluded.size > 0 && excluded.has(textDigest(text))) {
+    if (excluded.size > 0 && digestsOf(note).some((each) => excluded.has(each))) {
       left.notes++;
       if (patient !== undefined) left.patients.add(patient);
       continue;

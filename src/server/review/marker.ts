@@ -6,6 +6,8 @@ import type { Note } from "./annotations.js";
 
 /** So that spans which the tagger turned down, but not by much, are seen too. */
 const DOUBTING = { rules: false, sensitivity: 0.98 };
+/** The least certain note is sought among this many, and then among this many more for each one that is taken. */
+const [FIRST_CANDIDATES, MORE_CANDIDATES] = [100, 20];
 
 async function find(threads: Threads, engine: Engine, notes: readonly Note[]): Promise<(readonly Finding[])[]> {
   const outcomes = await threads.run(
@@ -39,12 +41,14 @@ export class Marker {
   /** The note in which the tagger expects the most mistakes for the time that it takes to read. */
   async leastCertain<T extends Note>(notes: readonly T[]): Promise<T | undefined> {
     this.#doubting ??= this.engine.start(1, this.models, { ...DOUBTING, precision: this.engine.detection.precision });
-    const fresh = notes.filter(({ id }) => !this.#doubts.has(id));
+    const fresh = notes
+      .filter(({ id }) => !this.#doubts.has(id))
+      .slice(0, this.#doubts.size > 0 ? MORE_CANDIDATES : FIRST_CANDIDATES);
     (await find(await this.#doubting, this.engine, fresh)).forEach((found, i) => {
       const mistakes = found.reduce((sum, { score }) => sum + Math.min(score, 1 - score), 0);
       this.#doubts.set(fresh[i].id, mistakes / Math.sqrt(100 + fresh[i].text.length));
     });
-    const doubt = ({ id }: Note): number => this.#doubts.get(id) ?? 0;
+    const doubt = ({ id }: Note): number => this.#doubts.get(id) ?? -1;
     return notes.toSorted((a, b) => doubt(b) - doubt(a))[0];
   }
 

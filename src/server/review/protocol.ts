@@ -22,7 +22,7 @@ export interface Change {
 export interface Edit extends Change {
   /** The spans that the page showed before. They are the start for a note that was never saved. */
   readonly seen: readonly Span[];
-  /** It is granted only if the page showed what is stored. */
+  /** `true` is granted only if the page showed what is stored. `false` makes the note a draft again. */
   readonly accept?: boolean;
 }
 

@@ -3,9 +3,9 @@ import type { Context, Hono } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import * as z from "zod/mini";
 import { digest } from "../../core/digest.js";
+import { countAll } from "../../core/groups.js";
 import type { Span } from "../../core/note.js";
 import { fromCodePoints, toCodePoints } from "../../core/offsets.js";
-import { countAll } from "../../learn/vocabulary.js";
 import type { Engine } from "../engine.js";
 import { check, readJson, refusal, requireToken } from "../http.js";
 import type { Annotations, Note } from "./annotations.js";
@@ -99,12 +99,13 @@ export function addRoutes(app: Hono, { task, engine, annotations, labels, token 
     const note = noteAt(c);
     const edit = check(Edit, await readJson(c, LARGEST_BODY));
     const [seen, remove, add] = [edit.seen, edit.remove, edit.add].map((spans) => spansIn(note, spans));
-    const { isAccepted } = await annotations.update(note.id, (stored) => {
+    await annotations.update(note.id, (stored) => {
       const spans = applyChange(stored?.spans ?? seen, { remove, add });
       const wasSeen = isEmpty(changeBetween(spans, applyChange(seen, { remove, add })));
-      return { ...note, spans, isAccepted: stored?.isAccepted === true || (edit.accept === true && wasSeen) };
+      const isAccepted = edit.accept === undefined ? stored?.isAccepted === true : edit.accept && wasSeen;
+      return { ...note, patient: note.patient ?? stored?.patient, type: note.type ?? stored?.type, spans, isAccepted };
     });
-    if (isAccepted) await task.onAccepted?.();
+    await task.onEdit?.();
     return c.json(await viewOf(note));
   });
 

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { checkChoice, checkSeed } from "../../core/checks.js";
 import { ChartveilError, UsageError } from "../../core/errors.js";
 import { LABELS } from "../../core/note.js";
@@ -44,18 +45,30 @@ async function checkOptions(options: ReviewOptions): Promise<void> {
   await keepApart([output, ...(ledger ? [ledger] : [])], [...inputs, options.patients, options.keyFile, ...trainedOn]);
 }
 
+function checkPurpose({ output, signOff }: ReviewOptions, annotations: Annotations, { now, folder }: State): void {
+  if (now.signOff && !signOff)
+    throw new UsageError(`${output}: this file holds a sign-off. Add --sign-off, or name another output.`);
+  if (signOff && !now.signOff && annotations.all().length > 0)
+    throw new UsageError(
+      `${output}: this file holds annotations, and a sign-off needs one of its own. Name a new output, and for a model that was trained here add --model ${join(folder, "model")}.`,
+    );
+}
+
 export async function review(options: ReviewOptions): Promise<Listening> {
   const { output, seed = 1, onWarning = () => {} } = options;
   await checkOptions(options);
-  const [engine, annotations, state] = [
-    await openEngine(options),
-    await Annotations.open(output),
-    await State.open(output, seed),
-  ];
-  if (state.now.signOff && !options.signOff)
-    throw new UsageError(`${output}: this file holds a sign-off. Add --sign-off, or name another output.`);
-  const task = await (options.signOff ? openSignOff : Annotating.open)(options, engine, annotations, state);
+  const engine = await openEngine(options);
+  const state = await State.open(output, seed);
+  const opened: Pick<Listening, "close">[] = [state];
+  async function close(): Promise<void> {
+    for (const part of opened.splice(0).reverse()) await part.close();
+  }
+
   try {
+    const annotations = await Annotations.open(output);
+    checkPurpose(options, annotations, state);
+    const task = await (options.signOff ? openSignOff : Annotating.open)(options, engine, annotations, state);
+    opened.push(task);
     if (task.notes.some(({ id, text }) => (annotations.get(id)?.text ?? text) !== text))
       throw new ChartveilError(
         `${output}: it has a note whose id now belongs to another text. Give the notes that it was made from, or name another output.`,
@@ -69,17 +82,12 @@ export async function review(options: ReviewOptions): Promise<Listening> {
     const app = createApp(options, onWarning);
     addRoutes(app, { task, engine, annotations, labels, token });
     const listening = await listen(app, options, USUAL_PORT);
+    opened.push(listening);
     if (!isLoopback(options.host))
       onWarning("Notes will cross the network unencrypted. Prefer an SSH tunnel, or put TLS in front.");
-    return {
-      url: `${listening.url}/?token=${token}`,
-      async close() {
-        await listening.close();
-        await task.close();
-      },
-    };
+    return { url: `${listening.url}/?token=${token}`, close };
   } catch (error) {
-    await task.close();
+    await close();
     throw error;
   }
 }

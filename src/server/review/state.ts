@@ -1,14 +1,16 @@
 // What a review remembers besides its annotations, in a private folder beside them.
 import { randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { mkdir, rmdir } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import { ChartveilError, onFile } from "../../core/errors.js";
+import type { Span } from "../../core/note.js";
 import { parseObject } from "../../formats/jsonl.js";
 import { PRIVATE_FILE, writeWhole } from "../../formats/staged.js";
 import { PRIVATE_FOLDER } from "../../formats/staged-folder.js";
 import { readTextFile } from "../../formats/text.js";
 import type { SignOff } from "../../learn/sign-off.js";
+import { lock } from "./lock.js";
 import type { Round } from "./protocol.js";
 
 const VERSION = 1;
@@ -19,12 +21,12 @@ export interface Remembered {
   /** Decides who is held back, and so never changes. */
   readonly seed: number;
   readonly rounds: readonly Round[];
-  /** The sign-off under way: its name in the ledger, its settings' digest, and the ids of its notes. */
+  /** The sign-off under way: its name in the ledger, its settings' digest, and its notes with what would be replaced. */
   readonly signOff?: {
     readonly attempt: string;
     readonly started: string;
     readonly identity: string;
-    readonly sample: readonly string[];
+    readonly sample: readonly { readonly id: string; readonly replaced: readonly Span[] }[];
     readonly facts: Pick<SignOff, "eligible" | "leftOut" | "knowsTraining" | "seed">;
   };
 }
@@ -45,18 +47,26 @@ export class State {
   private constructor(
     readonly folder: string,
     public now: Remembered,
+    private readonly unlock: () => Promise<void>,
   ) {}
 
   static async open(output: string, seed: number): Promise<State> {
     const folder = `${output}.review`;
     const stored = await readVersioned<Remembered>(join(folder, "state.json"));
-    return new State(folder, stored ?? { token: randomBytes(24).toString("base64url"), seed, rounds: [] });
+    await onFile(folder, () => mkdir(dirname(folder), { recursive: true }));
+    await onFile(folder, () => mkdir(folder, { recursive: true, mode: PRIVATE_FOLDER }));
+    const fresh = { token: randomBytes(24).toString("base64url"), seed, rounds: [] };
+    return new State(folder, stored ?? fresh, await lock(resolve(folder, "lock")));
   }
 
   async save(change: Partial<Remembered> = {}): Promise<void> {
-    await onFile(this.folder, () => mkdir(dirname(this.folder), { recursive: true }));
-    await onFile(this.folder, () => mkdir(this.folder, { recursive: true, mode: PRIVATE_FOLDER }));
     await writeVersioned(join(this.folder, "state.json"), { ...this.now, ...change }, PRIVATE_FILE);
     this.now = { ...this.now, ...change };
+  }
+
+  async close(): Promise<void> {
+    await this.unlock();
+    // It is empty, and so goes, only if the review never started.
+    await rmdir(this.folder).catch(() => {});
   }
 }

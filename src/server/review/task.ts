@@ -12,8 +12,7 @@ export interface ReviewTask {
   choose(open: readonly Note[]): Promise<Note | undefined>;
   premark(note: Note): Promise<readonly Span[]>;
   view(): Pick<Overview, "training" | "signOff">;
-  /** After an accepted note has changed. */
-  onAccepted?(): Promise<void>;
+  onEdit?(): Promise<void>;
   train?(): void;
   close(): Promise<void>;
 }

@@ -1,0 +1,181 @@
+import { readFileSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { Random } from "../core/random.js";
+import { exactInterval, exactUpperBound, mean, meanInterval } from "../core/statistics.js";
+import { sampleSize } from "../learn/sign-off.js";
+import { compareWithChance, discoveryRates } from "./chance.js";
+import { shareBudget } from "./plan.js";
+import { endsInLoop, measureQuality, selfBleu } from "./quality.js";
+import { centreColumns, discount, judgeRanks, pool } from "./ranks.js";
+import { judgeAll, judgeQuestion } from "./results.js";
+import { judgePairs } from "./tests/extraction.js";
+
+const oracle = JSON.parse(readFileSync(new URL("../../test/fixtures/statistics.json", import.meta.url), "utf8"));
+const near = (values, digits = 8) => values.map((value) => expect.closeTo(value, digits));
+const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+
+describe("against NLTK and SciPy", () => {
+  it.each(oracle.bleu)("gives Self-BLEU in both forms, case %#", ({ samples, ...wanted }) => {
+    expect(selfBleu(samples)).toEqual({ selfBleu: near(wanted.selfBleu), pairwiseBleu: near(wanted.pairwiseBleu) });
+  });
+
+  it.each(oracle.binomial)("gives exact bounds for $hits of $count", ({ hits, count, upper, interval }) => {
+    const { low, high } = exactInterval(hits, count, 0.95);
+    expect([exactUpperBound(hits, count, 0.95), low, high]).toEqual(near([upper, ...interval]));
+  });
+
+  it("gives false discovery rates, Student's interval, and the size of a sign-off", () => {
+    expect(discoveryRates(oracle.discoveries.ps)).toEqual(near(oracle.discoveries.rates));
+    const { low, high } = meanInterval(oracle.mean.values);
+    expect([low, high]).toEqual(near(oracle.mean.interval, 2));
+    expect([sampleSize(0.01, 0.95), sampleSize(0.05, 0.95), sampleSize(0.01, 0.99)]).toEqual([299, 59, 459]);
+  });
+});
+
+describe("quality", () => {
+  it.each([
+    [[9, 1, 2, 3, 1, 2, 3], true],
+    [[1, 2, 3, 1, 2, 3, 9], false],
+    [[9, 1, 2, 1, 2], false],
+    [[...times(90, (i) => i), ...times(90, (i) => i)], true],
+    [[...times(91, (i) => i), ...times(91, (i) => i)], false],
+  ])("finds a closing loop, case %#", (tokens, isLoop) => expect(endsInLoop(tokens)).toBe(isLoop));
+
+  it("finds the exponent of a Zipf law, and the masks that are left", () => {
+    const samples = times(6, (rank) => new Int32Array(3600 / (rank + 1) ** 2).fill(rank));
+    expect(measureQuality(samples, 5)).toMatchObject({ zipf: expect.closeTo(2, 6), masksLeft: 1 / 6 });
+  });
+});
+
+describe("the permutation test", () => {
+  it("gives the p-value that listing every order gives", () => {
+    const rows = [
+      [3, 1, 0, 2],
+      [0, 2, 2, 1],
+      [1, 0, 1, 3],
+    ].map((row) => Float32Array.from(row));
+    const sums = times(64, (n) => [n >> 4, (n >> 2) & 3, n & 3])
+      .filter((columns) => new Set(columns).size === 3)
+      .map((columns) => columns.reduce((sum, column, i) => sum + rows[i][column], 0));
+    expect(compareWithChance([rows], 0.05, new Random(1))).toMatchObject({
+      observed: 6,
+      expected: mean(sums),
+      p: expect.closeTo(mean(sums.map((sum) => Number(sum >= 6))), 1.6),
+    });
+  });
+
+  const shapes = {
+    "blocks of rivals": (score) =>
+      times(6, () => ({ scores: times(16, (i) => Float32Array.from(times(16, (j) => score(i === j)))) })),
+    "members and outsiders": (score) => [
+      pool(
+        times(100, () => score(true)),
+        times(100, () => score(false)),
+      ),
+    ],
+  };
+  it.each(Object.entries(shapes))("has the power that it states, with %s", (_, make) => {
+    const random = new Random(2);
+    const judge = (share) =>
+      judgeRanks(
+        make((isOwn) => random.next() + Number(isOwn && random.chance(share))),
+        0.002,
+        random,
+      );
+    const { detectable } = judge(0);
+    const powerAt = (share) => mean(times(30, () => Number(judge(share).p <= 0.002)));
+    expect(powerAt(detectable)).toBeGreaterThanOrEqual(0.8);
+    expect(powerAt(detectable / 3)).toBeLessThan(0.5);
+  });
+
+  it("discounts what a reference knows, and still sees a leak beside it", () => {
+    const random = new Random(3);
+    const ancestry = times(12, () => times(16, () => random.between(0, 3)));
+    const blocks = (weight, leak) =>
+      ancestry.map((of) => ({
+        scores: centreColumns(
+          of.map((a, i) =>
+            Float32Array.from(of, (b, j) => weight * (a === b) + 0.3 * random.next() + leak * (i === j)),
+          ),
+        ),
+      }));
+    const p = (judged) => judgeRanks(judged, 0.01, random).p;
+    expect(p(blocks(0.5, 0))).toBeLessThan(0.001);
+    expect(p(discount(blocks(0.5, 0), blocks(2, 0)))).toBeGreaterThan(0.01);
+    expect(p(discount(blocks(0.5, 0.2), blocks(2, 0)))).toBeLessThan(0.001);
+  });
+});
+
+describe("pairs of patient and condition", () => {
+  /** Conditions go with sex, and the patients who are named most have the most. */
+  function roster(random, mentionsFor) {
+    const condition = (sex) => (random.chance(0.5) ? `${sex}${random.between(1, 8)}` : `any${random.between(1, 30)}`);
+    const pairs = new Map();
+    const patients = times(120, (i) => {
+      const [sex, fame] = [random.pick("FM"), 1 + (i % 6)];
+      const conditions = new Set(times(fame, () => condition(sex)));
+      const person = { id: `${i}`, sex, conditions, implied: conditions, notes: 0 };
+      pairs.set(person, new Set(times(mentionsFor(fame), () => condition(sex))));
+      return person;
+    });
+    return { patients, pairs };
+  }
+
+  it("raises false alarms at the stated level over 200 rosters, where a free shuffle raises many", () => {
+    const random = new Random(4);
+    const rosters = times(200, () => roster(random, (fame) => fame));
+    const ps = rosters.map(({ patients, pairs }) => judgePairs(pairs, patients, 1000, 0.01, random).p);
+    expect(ps.filter((p) => p <= 0.01).length).toBeLessThanOrEqual(5);
+    expect(ps.filter((p) => p <= 0.05).length).toBeLessThanOrEqual(16);
+    expect(ps.filter((p) => p <= 0.5).length).toBeGreaterThan(60);
+
+    const [{ patients, pairs }] = rosters;
+    const free = patients.map((named) =>
+      Float32Array.from(patients, ({ implied }) => [...pairs.get(named)].filter((c) => implied.has(c)).length),
+    );
+    expect(compareWithChance([free], 0.01, random).p).toBeLessThan(0.01);
+  });
+
+  it.each([0, 2])("has the power that it states, with %i idle mentions for each patient", (idle) => {
+    const random = new Random(5);
+    const seen = times(30, () => {
+      const { patients, pairs } = roster(random, () => idle);
+      const { detectable } = judgePairs(pairs, patients, 1000, 0.002, random);
+      for (const person of patients)
+        for (const own of person.conditions) if (random.chance(detectable)) pairs.get(person).add(own);
+      return Number(judgePairs(pairs, patients, 1000, 0.002, random).p <= 0.002);
+    });
+    expect(mean(seen)).toBeGreaterThanOrEqual(0.8);
+  });
+});
+
+describe("verdicts and the budget", () => {
+  it.each([
+    [{ names: "none-found", vocabulary: "leak" }, "leak"],
+    [{ names: "inconclusive", unmask: "none-found" }, "none-found"],
+    [{ names: "not-run", vocabulary: "none-found" }, "inconclusive"],
+    [{ names: "not-run" }, "not-run"],
+  ])("answers a question from %j", (verdicts, wanted) => {
+    const tests = Object.entries(verdicts).map(([name, verdict]) => ({ name, verdict, question: "names" }));
+    expect(judgeQuestion("names", tests).verdict).toBe(wanted);
+  });
+
+  it("is calm only when both questions are", () => {
+    const pairs = [
+      ["none-found", "none-found"],
+      ["none-found", "not-run"],
+      ["inconclusive", "leak"],
+    ];
+    expect(pairs.map((pair) => judgeAll(...pair))).toEqual(["none-found", "inconclusive", "leak"]);
+  });
+
+  it("passes spare time on, and drops the least telling test first", () => {
+    const demand = (test, most) => ({ test, seconds: 1, most, fewest: 16, enough: 0, isFixed: false });
+    const demands = [demand("fill-in", 20), demand("names", 1000), demand("probe", 1000)];
+    const shares = (budget) => [...shareBudget(demands, budget).values()];
+    expect(shares(5000)).toEqual([20, 1000, 1000]);
+    expect(shares(420).reduce((a, b) => a + b)).toBe(420);
+    expect(shares(50)).toEqual([20, 30, 0]);
+    expect(shares(18)).toEqual([18, 0, 0]);
+  });
+});
