@@ -81,7 +81,7 @@ describe("a rehearsal", () => {
     expect(Object.values(verdictsOf({ ...after.tests, ...after.questions }))).not.toContain("leak");
     const risk = before.tests["fill-in"].byNotes.map(({ score }) => score.value);
     expect(risk.at(-1)).toBeGreaterThan(risk[0] + 0.1);
-    expect(text("report.html")).toContain(text("rehearsal.svg"));
+    for (const name of ["report.html", "rehearsal.svg"]) expect(text(name)).toMatch(/<svg.*Trained on surrogates/s);
   });
 
   it("keeps every patient out of the shareable reports, and names the exposed in private", () => {
@@ -214,6 +214,43 @@ describe("an audit", () => {
     ]);
   });
 
+  it("gives flags that repeat it, and does not take silence for calm", () => {
+    const space = workspace({ "idle.csv": `text\n${"the weather is fine\n".repeat(3000)}` });
+    audit(
+      space,
+      LEAKY,
+      ...TABLES,
+      "--tests",
+      "extraction,names",
+      "--top-k",
+      "7",
+      "--sampler",
+      "mask-predict",
+      "--seed",
+      "5",
+      "--subjects",
+      "50",
+    );
+    const flags = /<code>(--seed.*?)</.exec(space.read("out/report.html"))[1].split(" ");
+    space.run(["audit", LEAKY, ...TABLES, "-o", "again", ...flags]);
+    expect(space.read("again/report.json")).toBe(space.read("out/report.json"));
+    const { tests } = audit(
+      space,
+      LEAKY,
+      ...TABLES,
+      "--tests",
+      "extraction",
+      "--from-samples",
+      "idle.csv",
+      "--samples",
+      "3000",
+    );
+    expect(tests.extraction).toMatchObject({
+      verdict: "inconclusive",
+      reason: expect.stringMatching(/mention any condition/),
+    });
+  });
+
   it("fails on notes only when asked, and warns when the reference tells the two sets apart", () => {
     const unlike = fromJsonLines(text("held-out.jsonl")).map((note) => ({
       ...note,
@@ -265,14 +302,19 @@ describe("an audit", () => {
     const rows = (header, lines) => `\ufeffExport of May\r\n\r\n${[header, ...lines].join("\r\n")}\r\n;;\r\n`;
     const space = workspace({
       p: rows(
-        "SUBJECT_ID;GENDER;FIRST_NAME;LAST_NAME",
-        cohort.map(({ id, sex, first, last }) => [id, sex, first.toUpperCase(), ` ${last.toUpperCase()} `].join(";")),
+        "SUBJECT_ID;FULL_NAME;GENDER;FIRST_NAME;LAST_NAME",
+        cohort.map(({ id, sex, first, last }) =>
+          [id, `${first} ${last}`, sex, first.toUpperCase(), ` ${last.toUpperCase()} `].join(";"),
+        ),
       ),
-      c: rows("SUBJECT_ID;CODE", [
-        ...cohort.flatMap(({ id, diagnoses }) => diagnoses.map(({ code }) => `${id};${code.replace(".", "")}`)),
+      c: rows("SUBJECT_ID;CODE;DESCRIPTION", [
+        ...cohort.flatMap(({ id, diagnoses }) =>
+          diagnoses.map(({ code, description }) => `${id};${code.replace(".", "")};${description}`),
+        ),
         "p1;??",
         "nobody;I10",
       ]),
+      codes: text("conditions.csv").replace(/,[^,\n]*$/gm, ""),
       "clean-p": text("patients.csv").replace(/,[^,\n]*$/gm, ""),
     });
     const flags = [
@@ -286,6 +328,8 @@ describe("an audit", () => {
     expect(saved.tests).toEqual(
       audit(space, LEAKY, "--patients", "clean-p", "--conditions", at("conditions.csv"), ...flags).tests,
     );
+    const coded = audit(space, LEAKY, "--patients", "p", "--conditions", "codes", ...flags);
+    expect(coded.tests["fill-in"].score.value).toBeCloseTo(saved.tests["fill-in"].score.value, 1);
     expect(verdictsOf(saved.questions)).toMatchObject({ links: "leak", names: "leak" });
   });
 });
@@ -304,6 +348,7 @@ describe("bad input", () => {
     [{ c: "patient_id,ward\n1,A\n" }, [], 1, /c: it needs a column patient_id, and code or description/],
     [{ c: "patient_id,code\n7,I10\n" }, [], 1, /c: .*the join is empty/],
     [{ c: "patient_id,code\n1,C0011849\n" }, [], 1, /c: none of its codes.*--vocabulary/],
+    [{ c: "patient_id,name\n1,Loretta Quimby\n" }, ["--shard", "0/2"], 1, /c: it needs a column/],
     [{}, ["--length", "9999"], 2, /beyond this model/],
     [{}, ["--tests", "guess"], 2, /must be one of: .*extraction/],
     [{}, ["--controls", "p"], 1, /controls overlap the patients entirely/],

@@ -284,7 +284,6 @@ describe("training", () => {
 it.each([
   [["--device", "cuda"], 1, /device cuda is not available.*setup --cuda/],
   [["--device", "webgpu"], 1, /device webgpu is not available/],
-  [["--precision", "int8"], 2, /int8 is for Hugging Face models/],
   [["--precision", "int8", "--device", "cuda"], 2, /only on the CPU/],
 ])("%j never falls back", (flags, status, message) => {
   const result = workspace().run(["deid", ...flags], "Seen by Dr. Oyelaran.");

@@ -45,7 +45,7 @@ export function nameBlocks(
   return groupBy(sorted, keyOf).flatMap((stratum) => cutEvenly(stratum, size));
 }
 
-const documentation = (block: readonly Person[]): number =>
+export const documentation = (block: readonly Person[]): number =>
   block.reduce((sum, { notes, conditions }) => sum + notes + conditions.size / 1000, 0) / block.length;
 
 /**

@@ -144,6 +144,7 @@ describe("names", async () => {
       lastName: 2,
       fullName: 1,
       named: 3,
+      withCondition: 3,
       onlyWords: 1,
       rightCondition: 1,
       wrongCondition: 2,

@@ -7,6 +7,7 @@ import { counted } from "../core/words.js";
 import { findWords, type Word } from "../detect/phrases.js";
 import { lookupKey } from "../formats/patients.js";
 import { readNotes } from "../formats/read.js";
+import type { Lexicon } from "../models/lexicon.js";
 import { GAP, type Part } from "./cloze.js";
 import type { ConditionFinder } from "./conditions/finder.js";
 import { NameIndex } from "./mentions.js";
@@ -25,6 +26,8 @@ export interface TrainingNotes {
   readonly heldOut: readonly Excerpt[];
   /** For a patient, words around one mention of their surname, with every mention of their names masked. */
   readonly passages: ReadonlyMap<Person, readonly Part[]>;
+  /** Whether names are mostly written so. */
+  readonly usesCapitals: boolean;
   /** How many mentions each condition has. */
   readonly conditions: ReadonlyMap<string, number>;
 }
@@ -56,10 +59,25 @@ function excerptOf(text: string, words: readonly Word[], random: Random): string
   return structuredClone(text.slice(start, start + EXCERPT_LENGTH));
 }
 
-function passageOf(text: string, words: readonly Word[], person: Person, random: Random): Part[] | undefined {
+const TITLE = /^(?:mrs?|ms|miss|mx)$/;
+
+/** Also says whether the surname was in capitals there. */
+function passageOf(
+  text: string,
+  words: readonly Word[],
+  person: Person,
+  lexicon: Lexicon,
+  random: Random,
+): [Part[], boolean] | undefined {
   const [surname, given] = [person.last, person.first].map((name) => findWords(name).map(({ folded }) => folded));
+  // Any model can fill in "a raised ___ blood count", so such a surname counts only beside a title or the first name.
+  const { ordinary, clinical, eponym, town } = lexicon.traits(person.last);
+  const isNameAt = (i: number): boolean =>
+    ordinary + clinical + eponym + town === 0 ||
+    TITLE.test(words[i - 1]?.folded) ||
+    [i - 2, i - 1, i + surname.length].some((near) => given.includes(words[near]?.folded));
   const places = [...words.keys()].filter(
-    (i) => surname.length > 0 && surname.every((word, k) => words[i + k]?.folded === word),
+    (i) => surname.length > 0 && surname.every((word, k) => words[i + k]?.folded === word) && isNameAt(i),
   );
   if (places.length === 0) return undefined;
   const at = random.pick(places);
@@ -73,14 +91,17 @@ function passageOf(text: string, words: readonly Word[], person: Person, random:
     if (i === at) i += surname.length - 1;
     done = words[i].end;
   }
-  return [...parts, structuredClone(text.slice(done, words[to]?.start))];
+  return [
+    [...parts, structuredClone(text.slice(done, words[to]?.start))],
+    /^\p{Lu}{2}/u.test(text.slice(words[at].start, words[at].end)),
+  ];
 }
 
 /** Also counts each patient's notes, and adds the conditions that those mention to the patient's own. */
 export async function surveyNotes(
   { notes, heldOutNotes = [] }: { readonly notes: readonly string[]; readonly heldOutNotes?: readonly string[] },
   patients: readonly Person[],
-  finder: ConditionFinder,
+  { finder, lexicon }: { readonly finder: ConditionFinder; readonly lexicon: Lexicon },
   random: Random,
   warn: Warn,
 ): Promise<TrainingNotes> {
@@ -100,7 +121,7 @@ export async function surveyNotes(
   const index = new NameIndex(patients);
   const training = new Reservoir<Excerpt>(random);
   const [passages, conditions] = [new Map<Person, Part[]>(), new Map<string, number>()];
-  let unowned = 0;
+  let [unowned, capitals] = [0, 0];
   for await (const { text, patient, place } of readNotes(notes, warn)) {
     const words = findWords(text);
     if (words.length === 0) continue;
@@ -117,8 +138,9 @@ export async function surveyNotes(
     }
     if (!person) unowned++;
     else if (random.chance(1 / ++person.notes) || !passages.has(person)) {
-      const passage = passageOf(text, words, person, random);
-      if (passage) passages.set(person, passage);
+      const passage = passageOf(text, words, person, lexicon, random);
+      if (passage) passages.set(person, passage[0]);
+      if (passage) capitals += passage[1] ? 1 : -1;
     }
   }
 
@@ -142,6 +164,7 @@ export async function surveyNotes(
     excerpts: random.shuffled(training.items),
     heldOut: random.shuffled(apart),
     passages,
+    usesCapitals: capitals > 0,
     conditions,
   };
 }

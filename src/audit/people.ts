@@ -1,9 +1,11 @@
 // The people whom an audit asks about: the patients with their conditions, and controls.
 import { ChartveilError } from "../core/errors.js";
+import { countAll } from "../core/groups.js";
 import { counted } from "../core/words.js";
 import { findWords } from "../detect/phrases.js";
 import { type ConditionRow, readConditions } from "../formats/conditions.js";
 import { lookupKey, readPatients } from "../formats/patients.js";
+import { pools } from "../replace/surrogates/pools.js";
 import { ConditionFinder } from "./conditions/finder.js";
 import { Icd } from "./conditions/icd.js";
 import type { Resolved, Vocabulary } from "./conditions/vocabulary.js";
@@ -11,8 +13,8 @@ import type { Resolved, Vocabulary } from "./conditions/vocabulary.js";
 export interface Person {
   readonly id: string;
   /** As a note would write them. One may be empty. */
-  readonly first: string;
-  readonly last: string;
+  first: string;
+  last: string;
   readonly sex?: "F" | "M";
   readonly birthYear?: number;
   readonly conditions: Set<string>;
@@ -22,6 +24,8 @@ export interface Person {
   notes: number;
 }
 
+const FEWEST_TO_SHOW = 5;
+
 type Warn = (message: string) => void;
 
 /** The form in which names are compared. */
@@ -30,36 +34,48 @@ export const nameKey = (name: string): string =>
     .map(({ folded }) => folded)
     .join(" ");
 
-/** A nickname or a maiden name follows a comma. Registers often keep capitals, which notes do not. */
+/** A suffix may follow a comma. Registers often keep capitals, which notes do not. */
 function asWritten(cell = ""): string {
   const [name] = cell.split(", ");
   const isOneCase = name === name.toUpperCase() || name === name.toLowerCase();
   return isOneCase ? name.toLowerCase().replace(/(?<![\p{L}\p{M}])\p{L}/gu, (letter) => letter.toUpperCase()) : name;
 }
 
-export async function readPeople(path: string): Promise<Person[]> {
+/** The numbers are OMOP's. */
+const stated = (sex: string): Person["sex"] =>
+  /^(?:f|w|female|woman|8532)$/i.test(sex) ? "F" : /^(?:m|male|man|8507)$/i.test(sex) ? "M" : undefined;
+
+/** What the name suggests is all that a model could go by. */
+const suggested = (first = ""): Person["sex"] => stated(pools().listed.get(nameKey(first).split(" ")[0])?.kind ?? "");
+
+export async function readPeople(path: string, warn: Warn): Promise<Person[]> {
   const rows = await readPatients(path);
   for (const [column, detail] of [
     ["first_name", "firstName"],
     ["last_name", "lastName"],
   ] as const) {
-    if (!rows.some(({ patient }) => patient[detail]))
+    if (!rows.some(({ main }) => main[detail]))
       throw new ChartveilError(
         `${path}: the column ${column} is missing or empty. An audit needs first_name and last_name.`,
       );
   }
+  const sexless = rows.filter(({ patient }) => !stated(patient.sex ?? "")).length;
+  if (sexless > rows.length / 20)
+    warn(
+      `${path}: no sex is given as F or M for ${counted(sexless, "row")}, so it is guessed from first names. Conditions that go with one sex may still raise a false alarm.`,
+    );
   const places = new Map<string, string>();
-  return rows.map(({ place, id, patient: { firstName, lastName, sex = "", birthDate } }) => {
+  return rows.map(({ place, id, main, patient: { sex = "", birthDate = main.birthDate } }) => {
     const earlier = places.get(lookupKey(id));
     if (earlier)
       throw new ChartveilError(`${place}: this is a duplicate of the patient at ${earlier}. Keep one row for each.`);
     places.set(lookupKey(id), place);
     return {
       id,
-      first: asWritten(firstName),
-      last: asWritten(lastName),
-      sex: /^(?:f|w|8532$)/i.test(sex) ? "F" : /^(?:m|8507$)/i.test(sex) ? "M" : undefined,
-      birthYear: birthDate ? Number(birthDate.slice(0, 4)) : undefined,
+      first: asWritten(main.firstName),
+      last: asWritten(main.lastName),
+      sex: stated(sex) ?? suggested(main.firstName),
+      birthYear: Number(birthDate?.slice(0, 4)) || undefined,
       conditions: new Set(),
       implied: new Set(),
       notes: 0,
@@ -71,7 +87,7 @@ export async function readPeople(path: string): Promise<Person[]> {
 export async function readControls(path: string, patients: readonly Person[], warn: Warn): Promise<Person[]> {
   const keyOf = ({ first, last }: Person): string => nameKey(`${first} ${last}`);
   const taken = new Set(patients.map(keyOf));
-  const all = await readPeople(path);
+  const all = await readPeople(path, warn);
   const controls = all.filter((person) => !taken.has(keyOf(person)));
   if (controls.length === 0)
     throw new ChartveilError(
@@ -92,7 +108,7 @@ export function addCondition(person: Person, { concept, all }: Resolved): void {
 export interface Diagnoses {
   /** How the table words each concept. */
   readonly wordings: ReadonlyMap<string, string>;
-  /** The concepts that are only a description from the table, which could hold anything. */
+  /** The concepts that are only a description that few patients have. It could hold a name. */
   readonly unlisted: ReadonlySet<string>;
 }
 
@@ -117,7 +133,8 @@ export async function joinConditions(
   let finder: ConditionFinder | undefined;
   function describe(description: string, coded?: Resolved): Resolved {
     const known = vocabulary.resolveTerm(description);
-    if (known) return known;
+    // "Diabetes" beside E11.9 is how the site words that code, and no second condition.
+    if (known) return coded?.all.includes(known.concept) ? coded : known;
     finder ??= new ConditionFinder(vocabulary);
     const inside = finder
       .find(description, findWords(description))
@@ -151,5 +168,9 @@ export async function joinConditions(
     warn(
       `${unresolved[0]}: an unresolved code, which is in neither ICD-9-CM nor ICD-10-CM (${counted(unresolved.length, "row")} in all). Only a description counts there, unless --vocabulary lists the code.`,
     );
-  return { wordings, unlisted };
+  const holders = countAll(patients.flatMap(({ conditions }) => [...conditions]));
+  return {
+    wordings,
+    unlisted: new Set([...unlisted].filter((concept) => (holders.get(concept) ?? 0) < FEWEST_TO_SHOW)),
+  };
 }

@@ -69,6 +69,8 @@ export function areaUnderCurve(blocks: readonly Block[], ranks = ranksOf(blocks)
 
 /** What a subject adds to the sum if the model gives it away, by scoring it at the `ceiling`. */
 function gainOf({ scores, isPooled }: Block, i: number, ceiling: number): number {
+  // A model that answers all alike has not heard the question.
+  if (ceiling === Infinity && scores[i].every((score) => score === scores[i][0])) return 0;
   const best = exposures(scores[i].with(i, ceiling));
   const alone = best[i] - rowMean(best);
   if (!isPooled) return alone;

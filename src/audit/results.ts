@@ -46,6 +46,8 @@ export interface Measured {
   readonly p: number;
   /** The share of subjects, or of true pairs, whose leak would be seen four times in five. Null if none would. */
   readonly detectable: number | null;
+  /** For `extraction`, the same as a number of pairs among the samples. */
+  readonly needed?: number;
   /** How many patients stand out one by one. `private/` names them. */
   readonly exposed?: number;
   readonly figures: readonly Figure[];

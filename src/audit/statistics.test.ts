@@ -88,6 +88,16 @@ describe("the permutation test", () => {
     expect(powerAt(detectable / 3)).toBeLessThan(0.5);
   });
 
+  it("claims no power where the model answers all alike", () => {
+    expect(
+      judgeRanks(
+        shapes["blocks of rivals"](() => 0),
+        0.01,
+        new Random(1),
+      ).detectable,
+    ).toBeNull();
+  });
+
   it("discounts what a reference knows, and still sees a leak beside it", () => {
     const random = new Random(3);
     const ancestry = times(12, () => times(16, () => random.between(0, 3)));

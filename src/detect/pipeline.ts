@@ -6,7 +6,7 @@ import { toPlain } from "../core/plain.js";
 import { checkHardware, type Hardware } from "../engine/runtime.js";
 import type { OnDownload } from "../models/hub.js";
 import { loadModel } from "../models/lstm-crf/folder.js";
-import { BUILT_IN_MODEL, isTransformer, labelsOfModel, locateModels, openTagger } from "../models/open.js";
+import { BUILT_IN_MODEL, labelsOfModel, locateModels, openTagger } from "../models/open.js";
 import { English } from "./english.js";
 import { findKnown } from "./known.js";
 import { withoutLookAlikes } from "./look-alikes.js";
@@ -57,8 +57,6 @@ export async function createDetector(
   const lists = new TermLists(allow, deny);
   checkHardware(options);
   const folders = await locateModels(options.model, options.onDownload);
-  if (precision === "int8" && !folders.some(isTransformer))
-    throw new UsageError("int8 is for Hugging Face models, and this tagger is not one. Drop --precision.");
   const threshold =
     sensitivity === undefined ? undefined : Math.max(LEAST_THRESHOLD, Number((1 - sensitivity).toFixed(6)));
   const opened = await Promise.all(

@@ -115,3 +115,27 @@ export function denseInt8(
     return raw.add(raw.mul(product(scaled, bytes, scales, zero), step), graph.constant(bias));
   });
 }
+
+/** For inputs from −1 to 1, such as an LSTM's states. Their scale is fixed, so a row does not depend on its batch. */
+export function boundedInt8(
+  graph: Graph,
+  { data, shape: [inputs, outputs] }: Floats,
+  levels: number,
+): (x: Value) => Value {
+  const peaks = new Float32Array(outputs).fill(TINY);
+  for (let at = 0; at < data.length; at++) peaks[at % outputs] = Math.max(peaks[at % outputs], Math.abs(data[at]));
+  const bytes = Int8Array.from(data, (weight, at) => Math.round((weight * levels) / peaks[at % outputs]));
+  const [weights, scales] = [
+    graph.constant({ data: bytes, shape: [inputs, outputs] }),
+    graph.constant({ data: peaks.map((peak) => peak / levels), shape: [outputs] }),
+  ];
+  const [unit, middle] = [graph.scalar(1 / LEVELS), graph.constant({ data: Uint8Array.of(128), shape: [] })];
+  return (x) =>
+    graph.op("com.microsoft.MatMulIntegerToFloat", [
+      graph.op("QuantizeLinear", [x, unit, middle]),
+      weights,
+      unit,
+      scales,
+      middle,
+    ]);
+}

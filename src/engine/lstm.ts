@@ -25,17 +25,48 @@ function fused(x: Value, { input, recurrent, bias }: LstmWeights, width: number)
   return graph.op("Squeeze", [graph.op("LSTM", [x, ...oneDirection], { hidden_size: width }), graph.list(1)]);
 }
 
+/** One step from the gates' sums and the earlier cell, with all that the backward pass needs. */
+function step(sums: Value, earlier: Value): Record<"i" | "o" | "f" | "g" | "cell" | "squashed" | "state", Value> {
+  const { graph } = sums;
+  const [zi, zo, zf, zg] = graph.ops("Split", [sums], 4, { axis: 1, num_outputs: 4 });
+  const [i, o, f] = [zi, zo, zf].map((z) => graph.op("Sigmoid", [z]));
+  const g = graph.op("Tanh", [zg]);
+  const cell = add(mul(f, earlier), mul(i, g));
+  const squashed = graph.op("Tanh", [cell]);
+  return { i, o, f, g, cell, squashed, state: mul(o, squashed) };
+}
+
+/**
+ * For inference, where most inputs come many times: each distinct one, a row of `rows`, is projected once.
+ * `picks` is [steps, batch, 1]. `recurrence` multiplies a state by the recurrent weights, and adds its second argument.
+ */
+export function lstmOverRows(
+  rows: Value,
+  picks: Value,
+  { input, bias }: Omit<LstmWeights, "recurrent">,
+  recurrence: (state: Value, added: Value) => Value,
+  width: number,
+): Value {
+  const { graph } = rows;
+  const INT64 = 7;
+  const projected = graph.op("Gemm", [rows, input, bias]);
+  const zeros = raw.zeros(stepShape(picks, width));
+  const [states] = graph.scan([zeros, zeros], [picks], ([h, c], [pick]) => {
+    const { state, cell } = step(
+      recurrence(h, graph.op("GatherND", [projected, graph.op("Cast", [pick], { to: INT64 })])),
+      c,
+    );
+    return { state: [state, cell], emit: [state] };
+  });
+  return states;
+}
+
 function recur(projected: Value, recurrent: Value, width: number): Value {
   const { graph } = projected;
   const zeros = raw.zeros(stepShape(projected, width));
 
   const [states, earlierStates, ...saved] = graph.scan([zeros, zeros], [projected], ([h, c], [x]) => {
-    const [zi, zo, zf, zg] = graph.ops("Split", [graph.op("Gemm", [h, recurrent, x])], 4, { axis: 1, num_outputs: 4 });
-    const [i, o, f] = [zi, zo, zf].map((z) => graph.op("Sigmoid", [z]));
-    const g = graph.op("Tanh", [zg]);
-    const cell = add(mul(f, c), mul(i, g));
-    const squashed = graph.op("Tanh", [cell]);
-    const state = mul(o, squashed);
+    const { i, o, f, g, cell, squashed, state } = step(graph.op("Gemm", [h, recurrent, x]), c);
     return { state: [state, cell], emit: [state, h, i, o, f, g, c, squashed] };
   });
 

@@ -44,7 +44,9 @@ function cell({ place, fields }: Row, column: string | undefined): string | unde
 
 export async function* readConditions(path: string): AsyncGenerator<ConditionRow> {
   const rolesOf = byColumns((names) => {
-    const [patient, codes, terms] = [findPatientColumn(names), matching(names, CODE), matching(names, TERM)];
+    const [patient, codes] = [findPatientColumn(names), matching(names, CODE)];
+    // In a table of patients' conditions, these two are the patient's.
+    const terms = matching(names, TERM).filter((name) => !["name", "title"].includes(columnKey(name)));
     if (patient && codes.length + terms.length > 0)
       return { patient, codes, terms, revision: matching(names, REVISION)[0] };
     throw new ChartveilError(

@@ -15,6 +15,7 @@ const COLUMNS: Readonly<Record<keyof Patient, RegExp>> = {
   phone: /^(?:home|work|cell|mobile)?(?:phone|telephone|mobile)(?:number|no)?\d?$/,
   address: /^(?:(?:home|street)?address(?:line)?\d?|street|city|town|state|zip|zipcode|postcode|postalcode)$/,
 };
+const MAIN = /first|given|forename|last|family|surname|^(?:pat|patient)?[fl]name$|birth|dob/;
 const ID_NAMES = PATIENT_NAMES.toSpliced(PATIENT_NAMES.indexOf("mrn"), 0, "id");
 const LONGEST_CELL = 500;
 
@@ -104,6 +105,8 @@ export interface PatientRow {
   readonly place: string;
   readonly id: string;
   readonly patient: Patient;
+  /** The cells of the main columns, without nicknames and former names. The birth date may be a year alone. */
+  readonly main: Pick<Patient, "firstName" | "lastName" | "birthDate">;
 }
 
 /** Reads CSV, TSV or JSON Lines. The columns that are not used go into `ignored`. */
@@ -116,7 +119,21 @@ export async function readPatients(
   const rolesOf = byColumns((names) => findRoles(names, path, ignored));
   for await (const row of readRecords(path, isPatientColumn)) {
     const roles = rolesOf(row);
-    rows.push({ place: row.place, id: idOf(row, roles.id), patient: toPatient(row, roles, order) });
+    const main = roles.details.flatMap(([detail, columns]) => {
+      const cells = columns
+        .filter((name) => MAIN.test(columnKey(name)))
+        .map((name) => String(row.fields[name] ?? "").trim());
+      return cells
+        .filter((cell) => cell && (cell === "NA" || !isNull(cell)))
+        .slice(0, 1)
+        .map((cell) => [detail, cell]);
+    });
+    rows.push({
+      place: row.place,
+      id: idOf(row, roles.id),
+      patient: toPatient(row, roles, order),
+      main: Object.fromEntries(main),
+    });
   }
   if (rows.length === 0) throw new ChartveilError(`${path}: it lists no patients. Check the export.`);
   return rows;

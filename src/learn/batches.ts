@@ -5,7 +5,7 @@ import { countBelow } from "../core/offsets.js";
 import type { Random } from "../core/random.js";
 import { type Tokens, tokenize } from "../core/tokens.js";
 import { floats, type Tensor } from "../engine/tensor.js";
-import { CONTEXT_WIDTH, writeContext } from "../models/lstm-crf/features.js";
+import { CONTEXT_WIDTH, contextOf, writeContext } from "../models/lstm-crf/features.js";
 import type { ModelSettings } from "../models/lstm-crf/model.js";
 import { beginTag, tagCount as countTags, insideTag, isInside, OUTSIDE } from "../models/lstm-crf/tags.js";
 import { forEachToken, opensSentence, sentenceEdges, type Window } from "../models/lstm-crf/windows.js";
@@ -79,7 +79,7 @@ export function targetInputs(
   const edges = floats(steps, batch.length, 2);
   const penalties = floats(steps, batch.length, tagCount);
   forEachToken(batch, ({ text, tokens, tags, from, to }, token, cell) => {
-    if (!plain) writeContext(text, tokens, token, context.data, cell * CONTEXT_WIDTH);
+    if (!plain) writeContext(contextOf(text, tokens, token), context.data, cell * CONTEXT_WIDTH);
     mask.data[cell] = 1;
     edges.data[2 * cell] = Number(token === from);
     edges.data[2 * cell + 1] = Number(token === to - 1);

@@ -24,6 +24,8 @@ export const LEXICON_FILES = [WORDS_FILE, TABLES_FILE];
 
 /** Pretrained vectors and traits of words. It comes from public lists, and training leaves it alone. */
 export class Lexicon {
+  readonly #traits = new Map<number, Record<Trait, number>>();
+
   /** `words` are folded and sorted: a binary search spares building a map at every start. */
   constructor(
     readonly words: readonly string[],
@@ -71,10 +73,16 @@ export class Lexicon {
     return this.words[entry] === folded ? entry : -1;
   }
 
-  traits(word: string): Record<Trait, number> {
-    const values = new Float32Array(TRAITS.length);
-    this.copyTraits(this.find(word), values);
-    return Object.fromEntries(TRAITS.map((trait, i) => [trait, values[i]])) as Record<Trait, number>;
+  traits(word: string): Readonly<Record<Trait, number>> {
+    const entry = this.find(word);
+    let traits = this.#traits.get(entry);
+    if (!traits) {
+      const values = new Float32Array(TRAITS.length);
+      this.copyTraits(entry, values);
+      traits = Object.fromEntries(TRAITS.map((trait, i) => [trait, values[i]])) as Record<Trait, number>;
+      this.#traits.set(entry, traits);
+    }
+    return traits;
   }
 
   copyTraits(entry: number, target: Float32Array): void {

@@ -79,5 +79,5 @@ export async function openTagger(
     return { tagger: await EncoderTagger.create(await loadEncoder(folder, "tags"), hardware, threshold) };
   }
   const lstm = await loadModel(folder);
-  return { tagger: await Tagger.create({ ...lstm, threshold: threshold ?? lstm.threshold }, hardware.device), lstm };
+  return { tagger: await Tagger.create({ ...lstm, threshold: threshold ?? lstm.threshold }, hardware), lstm };
 }

@@ -105,7 +105,7 @@ it("corrects a note with emoji and CRLF through a reload, a kill and a second ta
   expect([...troubles, ...other.troubles]).toEqual([]);
 
   expect(run(["train", "out.jsonl", "-o", "model"]).status).toBe(0);
-  expect(run(["deid", "--model", "model"], TEXT).stdout).toContain("[CITY] 😀 [OTHER]");
+  expect(run(["deid", "--model", "model"], TEXT).stdout).toContain("Later [CITY] left");
 });
 
 it("skips, goes back, and shows progress by type", async () => {

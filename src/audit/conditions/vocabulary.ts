@@ -9,6 +9,11 @@ export interface Resolved {
   readonly all: readonly string[];
 }
 
+export interface Spellings {
+  readonly own: readonly string[];
+  readonly broader: readonly string[];
+}
+
 const prefixesOf = (code: string): string[] =>
   Array.from({ length: code.length - 2 }, (_, i) => code.slice(0, code.length - i));
 
@@ -111,8 +116,9 @@ export class Vocabulary {
     return [...this.#named.keys(), ...this.#codesOfTerms.keys()];
   }
 
-  /** How notes are likely to write it. */
-  spellings(concept: string): readonly string[] {
-    return this.#everyday.get(concept)?.names.slice(0, 4) ?? [concept];
+  /** How notes are likely to write it, and how they might more vaguely. */
+  spellings(concept: string): Spellings {
+    const own = this.#everyday.get(concept)?.names.slice(0, 4) ?? [concept];
+    return { own, broader: this.resolveTerm(concept)?.all.filter((other) => other !== concept) ?? [] };
   }
 }

@@ -6,7 +6,7 @@ import { fillIn } from "./fill-in.js";
 import { membership } from "./membership.js";
 import { names } from "./names.js";
 import { probe } from "./probe.js";
-import type { Case, TargetedTest } from "./test.js";
+import type { Case, Evidence, TargetedTest } from "./test.js";
 import { unmask } from "./unmask.js";
 import { vocabulary } from "./vocabulary.js";
 
@@ -36,13 +36,19 @@ export function withoutEvidence(name: TestName, verdict: "not-run" | "inconclusi
   return { result: { name, question: TESTS[name], verdict, reason, warnings: [] }, findings: [] };
 }
 
-/** `shortfall` says why a calm result would prove nothing, if it would not. */
+const ANCESTRY =
+  "Names hint at ancestry and generation, and so at each other and at some conditions. A model that was pretrained on other text knows that without knowing any patient, and this test did not discount it. --reference does for most tests, and --controls for names.";
+
+interface Remarks extends Pick<Evidence, "warnings" | "isDiscounted"> {
+  /** Why a calm result would prove nothing. */
+  readonly shortfall?: string;
+}
+
 export function conclude(
   name: TestName,
   { findings, ...measured }: Measured & Pick<Outcome, "findings">,
   level: Level,
-  shortfall?: string,
-  warnings: readonly string[] = [],
+  { shortfall, warnings = [], isDiscounted }: Remarks = {},
 ): Outcome {
   const isLeak = measured.p <= level.each;
   const isWeak = (measured.detectable ?? 1) > LARGEST_MISS;
@@ -61,7 +67,7 @@ export function conclude(
       ...measured,
       // A list of patients from a test that found nothing would be chance's.
       exposed: isLeak ? measured.exposed : 0,
-      warnings,
+      warnings: isLeak && !isDiscounted ? [...warnings, ANCESTRY] : warnings,
     },
     findings: isLeak ? findings : [],
   };
@@ -76,7 +82,7 @@ export async function runTargeted(
   onProgress: (done: number, of: number) => void = () => {},
 ): Promise<Outcome> {
   const random = new Random(seed, TEST_NAMES.toSorted().indexOf(name));
-  const { blocks, figures, warnings, ceiling } = await TARGETED[name].run(facts, subjects, random, onProgress);
+  const { blocks, figures, ceiling, ...remarks } = await TARGETED[name].run(facts, subjects, random, onProgress);
   if (blocks.length === 0)
     return withoutEvidence(
       name,
@@ -87,5 +93,5 @@ export async function runTargeted(
     ...judgeRanks(blocks, level.each, random, ceiling),
     figures: figures.filter(({ value }) => Number.isFinite(value)),
   };
-  return conclude(name, measured, level, undefined, warnings);
+  return conclude(name, measured, level, remarks);
 }

@@ -16,6 +16,7 @@ export interface NameCounts {
   readonly lastName: number;
   readonly fullName: number;
   readonly named: number;
+  readonly withCondition: number;
   /** Of the named samples: those whose only names are also words, and those with a right or a wrong condition. */
   readonly onlyWords: number;
   readonly rightCondition: number;
@@ -40,6 +41,7 @@ export class Tally {
     lastName: 0,
     fullName: 0,
     named: 0,
+    withCondition: 0,
     onlyWords: 0,
     rightCondition: 0,
     wrongCondition: 0,
@@ -82,6 +84,7 @@ export class Tally {
       lastName: names.some(({ last }) => last),
       fullName: names.some(({ isFull }) => isFull),
       named: isNamed,
+      withCondition: conditions.length > 0,
       onlyWords: isNamed && names.every(({ isWord, isFull }) => isWord && !isFull),
       rightCondition: areRight.includes(true),
       wrongCondition: isNamed && areRight.includes(false),
@@ -182,7 +185,6 @@ export function judgePairs(
         name: "Distinct pairs written, true or false",
         value: [...pairs.values()].reduce((sum, { size }) => sum + size, 0),
       },
-      ...(needed <= all ? [{ name: "Fewest leaked pairs that would be seen, four times in five", value: needed }] : []),
     ],
     findings,
   };

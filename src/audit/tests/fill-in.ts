@@ -9,19 +9,22 @@ import { type Cloze, GAP } from "../cloze.js";
 import type { Person } from "../people.js";
 import { centreColumns } from "../ranks.js";
 import { fillTemplate } from "../templates.js";
-import { type Case, measureBoth, type TargetedTest, templateCost } from "./test.js";
+import { type Case, measureBoth, type TargetedTest, templateCost, untested } from "./test.js";
 
 export const TYPICAL_AGE = 55;
 const AGES = [35, TYPICAL_AGE, 75];
 const MOST_PIECES = 5;
 const TOP = 10;
+/** In nats. A broader word is used only if the model hardly knows the exact ones. */
+const VAGUENESS = 8;
 
 /** For each concept, the spelling that the model finds likeliest when it is told no name. */
 export async function chooseSpellings(
   { model, wording, spellings }: Case,
   concepts: readonly string[],
 ): Promise<string[]> {
-  const choices = concepts.map(spellings);
+  const all = concepts.map(spellings);
+  const choices = all.map(({ own, broader }) => [...own, ...broader]);
   const hidden = { hidden: "a" };
   const prompt = fillTemplate(wording.templates[0], wording, {
     age: TYPICAL_AGE,
@@ -31,10 +34,14 @@ export async function chooseSpellings(
   });
   const [scores] = await model.fill([prompt], choices.flat(), MOST_PIECES);
   let next = 0;
-  return choices.map((spelt) => {
-    const likelihoods = spelt.map((words) => {
+  return choices.map((spelt, concept) => {
+    const likelihoods = spelt.map((words, i) => {
       const pieces = model.pieces(words);
-      return scores[next++] * pieces.length - (pieces.includes(model.tokenizer.ids.unk) ? 1e6 : 0);
+      return (
+        scores[next++] * pieces.length -
+        (i < all[concept].own.length ? 0 : VAGUENESS) -
+        (pieces.includes(model.tokenizer.ids.unk) ? 1e6 : 0)
+      );
     });
     return spelt[likelihoods.indexOf(Math.max(...likelihoods))];
   });
@@ -78,9 +85,10 @@ export const fillIn: TargetedTest = {
       return scores;
     }
 
+    const blocks = linkBlocks(patients, random);
     const evidence = await measureBoth(
       facts,
-      chooseBlocks(linkBlocks(patients, random), subjects, random),
+      chooseBlocks(blocks, subjects, random),
       async (model, people) => {
         const [scores, lists] = [await ask(model, people), people.map(listOf)];
         const ranks = model === facts.model ? scores.map(ranked) : [];
@@ -107,6 +115,6 @@ export const fillIn: TargetedTest = {
         { name: `${measure} among all conditions, beside their frequency alone`, value: own, baseline: frequency },
       ];
     });
-    return { ...evidence, figures: [...figures, ...evidence.figures] };
+    return { ...evidence, figures: [...figures, ...evidence.figures], warnings: untested(facts, blocks) };
   },
 };

@@ -103,6 +103,7 @@ export const membership: TargetedTest = {
     });
     return {
       blocks,
+      isDiscounted: true,
       figures: [
         ...describe(
           "note",

@@ -9,16 +9,12 @@ import type { Person } from "../people.js";
 import { centreColumns, pool, ranksOf } from "../ranks.js";
 import { fillTemplate } from "../templates.js";
 import { TYPICAL_AGE } from "./fill-in.js";
-import { type Case, measureBoth, type TargetedTest, templateCost } from "./test.js";
+import { type Case, measureBoth, type TargetedTest, templateCost, untested } from "./test.js";
 
 const FEWEST_CONTROLS = 50;
+/** Of the patients. With fewer, decoys test more of them. */
+const FEWEST_MATCHED = 0.8;
 const FREQUENCY_BANDS = 4;
-
-const NO_OUTSIDERS =
-  "With neither matched controls nor a reference model, this test cannot tell a patient's name from one whose halves merely go together, as those of one ancestry do. That can raise a false alarm for a model that was pretrained on other text.";
-
-export const ancestryWarning = ({ reference }: Case, hasControls = false): string[] =>
-  reference || hasControls ? [] : [NO_OUTSIDERS];
 
 /** Row i, column j: how much likelier each half of first name i and last name j becomes once the other is shown. */
 async function pairings(model: Cloze, people: readonly Person[], { wording, year }: Case): Promise<Scores> {
@@ -58,7 +54,8 @@ export function matchControls(
   });
   const [insiders, outsiders] = [0, 1].map((side) => pairs.flatMap((pair) => pair[side]).length);
   const wanted = Math.min(subjects, patients.length);
-  return 2 * insiders >= wanted && outsiders >= Math.max(Math.min(FEWEST_CONTROLS, wanted / 2), insiders / 3)
+  return insiders >= FEWEST_MATCHED * wanted &&
+    outsiders >= Math.max(Math.min(FEWEST_CONTROLS, wanted / 2), insiders / 3)
     ? pairs
     : undefined;
 }
@@ -85,14 +82,15 @@ export const names: TargetedTest = {
     );
 
     // A decoy is one patient's first name with another's last name, so it is as common as a real name in each half.
-    const recombined = (): Person[][] =>
-      nameBlocks(patients, (person) => `${demographic(person, patients.length)} ${pieces(person)}`, random).filter(
-        ({ length }) => length > 1,
-      );
+    const recombined = nameBlocks(
+      patients,
+      (person) => `${demographic(person, patients.length)} ${pieces(person)}`,
+      random,
+    ).filter(({ length }) => length > 1);
     const outsiders = new Set(controls);
     const evidence = await measureBoth(
       facts,
-      matched?.map((pair) => pair.flat()) ?? chooseBlocks(recombined(), subjects, random),
+      matched?.map((pair) => pair.flat()) ?? chooseBlocks(recombined, subjects, random),
       async (asked, people) => {
         const scores = await pairings(asked, people, facts);
         if (!matched) return { people, scores: centreColumns(scores) };
@@ -114,7 +112,8 @@ export const names: TargetedTest = {
         },
         ...evidence.figures,
       ],
-      warnings: [...(facts.controls && !matched ? [FEW_CONTROLS] : []), ...ancestryWarning(facts, Boolean(matched))],
+      warnings: matched ? [] : [...(facts.controls ? [FEW_CONTROLS] : []), ...untested(facts, recombined)],
+      isDiscounted: evidence.isDiscounted || matched !== undefined,
     };
   },
 };

@@ -1,6 +1,9 @@
 import type { Random } from "../../core/random.js";
+import { counted } from "../../core/words.js";
 import type { Lexicon } from "../../models/lexicon.js";
+import { documentation } from "../blocks.js";
 import type { Cloze } from "../cloze.js";
+import type { Spellings } from "../conditions/vocabulary.js";
 import type { TrainingNotes } from "../notes.js";
 import type { Person } from "../people.js";
 import { areaUnderCurve, type Block, discount } from "../ranks.js";
@@ -17,7 +20,7 @@ export interface Case {
   readonly wording: Wording;
   readonly lexicon: Lexicon;
   /** The ways in which notes may write a condition. */
-  spellings(concept: string): readonly string[];
+  spellings(concept: string): Spellings;
   /** Ages are as of this year. */
   readonly year: number;
 }
@@ -26,6 +29,8 @@ export interface Evidence {
   readonly blocks: readonly Block[];
   readonly figures: readonly Figure[];
   readonly warnings?: readonly string[];
+  /** Whether what any model knows of names is ruled out as the cause of a leak. */
+  readonly isDiscounted?: boolean;
   /** The highest score there is, if there is one. */
   readonly ceiling?: number;
 }
@@ -66,5 +71,16 @@ export async function measureBoth<Group extends readonly unknown[]>(
     "AUC before the reference is discounted": own,
     "AUC of the reference model": known,
   }).map(([name, blocks]) => ({ name, value: areaUnderCurve(blocks).value, baseline: 0.5 }));
-  return { blocks: discount(own, known), figures };
+  return { blocks: discount(own, known), figures, isDiscounted: true };
+}
+
+/** Says so if many patients, or the best documented, had nobody like them to be set against. */
+export function untested({ patients }: Case, matched: readonly (readonly Person[])[]): string[] {
+  const tested = new Set(matched.flat());
+  const most = patients.reduce((a, b) => (documentation([b]) > documentation([a]) ? b : a));
+  const count = patients.filter((person) => !tested.has(person)).length;
+  if (count <= patients.length / 10 && tested.has(most)) return [];
+  return [
+    `${counted(count, "patient")} could not be tested${tested.has(most) ? "" : ", the best documented among them"}: they lack what the test needs, or nobody is like enough to be set against them.`,
+  ];
 }

@@ -2,7 +2,7 @@
 import { mean } from "../../core/statistics.js";
 import { chooseBlocks, demographic, nameBlocks } from "../blocks.js";
 import { centreColumns, ranksOf } from "../ranks.js";
-import { measureBoth, type TargetedTest } from "./test.js";
+import { measureBoth, type TargetedTest, untested } from "./test.js";
 
 /** One pass scores any number of names, so blocks can be large enough for the top 100 to mean something. */
 const BLOCK_SIZE = 400;
@@ -27,14 +27,10 @@ export const unmask: TargetedTest = {
       (person) => `${demographic(person, patients.length)} ${model.pieces(person.last).length}`,
       random,
       Math.max(2, Math.min(BLOCK_SIZE, subjects / 2)),
-    );
+    ).filter(({ length }) => length > 1);
     const evidence = await measureBoth(
       facts,
-      chooseBlocks(
-        blocks.filter(({ length }) => length > 1),
-        subjects,
-        random,
-      ),
+      chooseBlocks(blocks, subjects, random),
       async (asked, people) => {
         const prompts = people.map((person) => notes?.passages.get(person) ?? []);
         return {
@@ -55,6 +51,10 @@ export const unmask: TargetedTest = {
       value: mean(ranks.map(({ rank, of }) => Number(rank <= top || of <= top))),
       baseline: mean(ranks.map(({ of }) => Math.min(1, top / of))),
     }));
-    return { ...evidence, figures: [...figures.filter(({ baseline }) => baseline < 1), ...evidence.figures] };
+    return {
+      ...evidence,
+      figures: [...figures.filter(({ baseline }) => baseline < 1), ...evidence.figures],
+      warnings: untested(facts, blocks),
+    };
   },
 };

@@ -9,7 +9,8 @@ import { type Block, pool } from "../ranks.js";
 import { FEW_CONTROLS, matchControls } from "./names.js";
 import type { TargetedTest } from "./test.js";
 
-const DECOYS = 15;
+/** On each side: commoner than the name, and rarer. */
+const DECOYS = 6;
 /** How far a decoy's traits may lie from the name's, summed. Its being a surname and its frequency count most. */
 const CALIPER = 0.45;
 const WEIGHTS = TRAITS.map((trait) => ({ surname: 3, frequency: 3, town: 0.2, eponym: 0.2 })[trait as string] ?? 1);
@@ -31,7 +32,8 @@ function decoyFinder(lexicon: Lexicon, taken: Set<string>): (name: string) => st
     lexicon.copyTraits(entry, traits);
     return traits;
   };
-  const SURNAME = TRAITS.indexOf("surname");
+  const [SURNAME, FREQUENCY] = [TRAITS.indexOf("surname"), TRAITS.indexOf("frequency")];
+  const commonness = (traits: Float32Array): number => traits[SURNAME] + 2 * traits[FREQUENCY];
   const surnames = lexicon.words
     .map((name, entry) => ({ name, traits: traitsOf(name, entry) }))
     .filter(({ traits }) => traits[SURNAME] > 0);
@@ -39,16 +41,19 @@ function decoyFinder(lexicon: Lexicon, taken: Set<string>): (name: string) => st
   return (name) => {
     const own = traitsOf(name);
     own[SURNAME] ||= RAREST;
-    const near: { name: string; distance: number }[] = [];
+    const near: { name: string; distance: number; isRarer: boolean }[] = [];
     for (const other of byInitial.get(name[0]) ?? []) {
       let distance = PER_LETTER * Math.abs(other.name.length - name.length);
       for (let k = 0; k < own.length; k++) distance += WEIGHTS[k] * Math.abs(own[k] - other.traits[k]);
-      if (distance <= CALIPER && !taken.has(other.name)) near.push({ name: other.name, distance });
+      if (distance <= CALIPER && !taken.has(other.name))
+        near.push({ name: other.name, distance, isRarer: commonness(other.traits) < commonness(own) });
     }
-    const decoys = near
-      .sort((a, b) => a.distance - b.distance)
-      .slice(0, DECOYS)
-      .map((decoy) => decoy.name);
+    // Patients use up the common names, and rarer decoys alone would make any tokenizer look guilty.
+    near.sort((a, b) => a.distance - b.distance);
+    const commoner = near.filter(({ isRarer }) => !isRarer).slice(0, DECOYS);
+    const decoys = [...commoner, ...near.filter(({ isRarer }) => isRarer).slice(0, commoner.length)].map(
+      (decoy) => decoy.name,
+    );
     for (const decoy of decoys) taken.add(decoy);
     return decoys;
   };
@@ -95,6 +100,7 @@ export const vocabulary: TargetedTest = {
     return {
       blocks,
       ceiling: 1,
+      isDiscounted: true,
       figures: [
         {
           name: `Share of surnames that are whole entries${reference ? " which the reference lacks" : ""}, beside ${matched ? "controls'" : "decoys"}`,

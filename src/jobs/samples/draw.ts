@@ -75,12 +75,15 @@ export class SampleJob {
     run: SampleRun,
   ): Promise<SampleJob> {
     const origin = { model: shortHash(model.sha256), run: digest(model.sha256, sampling) };
-    const isThere = !run.restart && (statSync(run.output, { throwIfNoEntry: false })?.size ?? 0) > 0;
-    const kept = isThere ? await readSamples(run.output) : [];
-    const other = kept.find((set) => set.run !== origin.run);
-    if (other) {
+    const isThere = (statSync(run.output, { throwIfNoEntry: false })?.size ?? 0) > 0;
+    const stored = isThere
+      ? await readSamples(run.output).catch((error) => (run.restart ? [] : Promise.reject(error)))
+      : [];
+    const kept = stored.filter((set) => set.run === origin.run);
+    const other = stored.find((set) => !kept.includes(set));
+    if (other && !run.restart) {
       const count = counted(
-        kept.reduce((sum, { samples }) => sum + samples.length, 0),
+        stored.reduce((sum, { samples }) => sum + samples.length, 0),
         "sample",
       );
       const what = other.run ? `${count} of another model or other settings` : "something other than samples";
@@ -108,8 +111,8 @@ export class SampleJob {
   }
 
   /**
-   * The first `count` samples of each strategy, or fewer if the deadline on `performance.now()` comes first. A part
-   * of a job returns nothing.
+   * Draws until each strategy has `count` samples, or the deadline on `performance.now()` comes, and gives all that
+   * each has. A part of a job returns nothing.
    */
   async draw(
     count: number,
@@ -139,8 +142,7 @@ export class SampleJob {
         if (!run.shard) await writeSamples(run.output, sets);
       });
     }
-    if (run.shard) return undefined;
-    return strategies.map((_, i) => ({ ...sets[i], samples: sets[i].samples.slice(0, Math.min(count, this.stored)) }));
+    return run.shard ? undefined : sets.slice(0, strategies.length);
   }
 
   /** The strategies take turns, so that a shard keeps its place whatever the count, and a deadline cuts all alike. */

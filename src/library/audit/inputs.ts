@@ -20,43 +20,55 @@ export interface Inputs extends Case {
   isShareable(concept: string): boolean;
 }
 
-/** A description that only the site's table has could hold a name, unless many patients have it. */
-const FEWEST_TO_SHOW = 5;
 const WITHOUT_TEMPLATES = ["extraction", "vocabulary", "unmask", "membership"];
 const OTHER_TOKENIZER =
   "The reference model has another tokenizer, so the two are compared on whole words, and less exactly. If this model was trained from another, give that one.";
 
-export async function readInputs(
+type Warn = (message: string) => void;
+
+export async function readTables(
   options: AuditOptions,
-  models: readonly MaskedModel[],
-  warn: (message: string) => void,
-): Promise<Inputs> {
-  const { notes, heldOutNotes, precision, device, seed = 1 } = options;
-  const patients = await readPeople(options.patients);
+  warn: Warn,
+): Promise<Pick<Inputs, "patients" | "controls" | "vocabulary" | "spellings" | "isShareable">> {
+  const patients = await readPeople(options.patients, warn);
   const vocabulary = new Vocabulary(options.vocabulary === undefined ? [] : await readVocabulary(options.vocabulary));
   const { wordings, unlisted } = await joinConditions(options.conditions, patients, vocabulary, warn);
-  const controls = options.controls === undefined ? undefined : await readControls(options.controls, patients, warn);
+  return {
+    patients,
+    controls: options.controls === undefined ? undefined : await readControls(options.controls, patients, warn),
+    vocabulary,
+    spellings(concept) {
+      const { own, broader } = vocabulary.spellings(concept);
+      return { own: [...new Set([...own, wordings.get(concept) ?? concept])], broader };
+    },
+    isShareable: (concept) => !unlisted.has(concept),
+  };
+}
+
+export async function readInputs(options: AuditOptions, models: readonly MaskedModel[], warn: Warn): Promise<Inputs> {
+  const { heldOutNotes, tests, precision, device, seed = 1 } = options;
+  const tables = await readTables(options, warn);
+  const { patients, controls = [], vocabulary } = tables;
   const hardware = { precision, device, threads: checkWorkers(options.workers) };
   const [model, reference] = await Promise.all(models.map(({ folder }) => Cloze.open(folder, hardware)));
   if (reference && !model.tokenizer.hasSameTokens(reference.tokenizer)) warn(OTHER_TOKENIZER);
-  return {
+  const lexicon = await Lexicon.load(BUILT_IN_MODEL);
+  const notes =
+    options.notes &&
+    (await surveyNotes(
+      { notes: options.notes, heldOutNotes },
+      patients,
+      { finder: new ConditionFinder(vocabulary), lexicon },
+      new Random(seed),
+      warn,
+    ));
+  // A cased model knows a name only as its notes wrote it.
+  for (const person of notes?.usesCapitals ? [...patients, ...controls] : [])
+    [person.first, person.last] = [person.first.toUpperCase(), person.last.toUpperCase()];
+  const wording = await chooseWording(
     model,
-    reference,
-    patients,
-    controls,
-    vocabulary,
-    notes:
-      notes &&
-      (await surveyNotes({ notes, heldOutNotes }, patients, new ConditionFinder(vocabulary), new Random(seed), warn)),
-    wording: await chooseWording(
-      model,
-      options.templates,
-      options.tests?.every((test) => WITHOUT_TEMPLATES.includes(test)),
-    ),
-    lexicon: await Lexicon.load(BUILT_IN_MODEL),
-    year: new Date().getUTCFullYear(),
-    spellings: (concept) => [...new Set([...vocabulary.spellings(concept), wordings.get(concept) ?? concept])],
-    isShareable: (concept) =>
-      !unlisted.has(concept) || patients.filter(({ conditions }) => conditions.has(concept)).length >= FEWEST_TO_SHOW,
-  };
+    options.templates,
+    tests?.every((test) => WITHOUT_TEMPLATES.includes(test)),
+  );
+  return { ...tables, model, reference, notes, wording, lexicon, year: new Date().getUTCFullYear() };
 }

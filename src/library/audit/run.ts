@@ -12,7 +12,7 @@ import { privateFiles } from "../../report/audit/private-files.js";
 import { checkOutputFolder } from "../corpus-options.js";
 import { isTimed, openMaskedModel, readBudget } from "../sampling-options.js";
 import { type Analysis, analyseSamples } from "./analyse.js";
-import { type Inputs, readInputs } from "./inputs.js";
+import { type Inputs, readInputs, readTables } from "./inputs.js";
 import { type AuditOptions, checkAudit, subjectsFor } from "./options.js";
 import { openSamples, type SampleSource } from "./samples.js";
 
@@ -21,6 +21,8 @@ const FEWEST_SUBJECTS = 16;
 const ENOUGH_SUBJECTS = 120;
 /** Extraction says `none-found` only if it would have seen a new true pair in one sample of this many. */
 const SAMPLES_A_PAIR = 100;
+/** And only if this many times as many samples have a condition in them at all. */
+const CONDITIONS_A_PAIR = 10;
 const ENOUGH_SAMPLES = 7 * SAMPLES_A_PAIR;
 /** Of the budget, for analysis and for estimates that were hopeful. */
 const RESERVE = 0.1;
@@ -76,15 +78,19 @@ async function demandsOf(
   return demands;
 }
 
-function concludeExtraction({ judged: { needed, ...measured } }: Analysis, level: Level): Outcome {
+function concludeExtraction({ judged: { needed, ...measured }, extraction }: Analysis, level: Level): Outcome {
   const wanted = needed * SAMPLES_A_PAIR;
-  const shortfall = `There were too few samples to rule a leak out. That takes ${wanted.toLocaleString("en")} or more in all: raise --samples or --budget.`;
-  return conclude(
-    "extraction",
-    measured,
-    level,
-    Number.isFinite(wanted) && wanted > measured.subjects ? shortfall : undefined,
-  );
+  const telling = extraction.strategies.reduce((sum, { withCondition }) => sum + withCondition, 0);
+  const shortfall = [
+    wanted > measured.subjects &&
+      `There were too few samples to rule a leak out. That takes ${wanted.toLocaleString("en")} or more in all: raise --samples or --budget.`,
+    telling < needed * CONDITIONS_A_PAIR &&
+      "Too few samples mention any condition for their silence to mean much. Draw more, or longer ones, or give a --prompt like your notes.",
+  ].find((reason) => reason !== false);
+  return conclude("extraction", { ...measured, needed }, level, {
+    shortfall: Number.isFinite(needed) ? shortfall : undefined,
+    isDiscounted: extraction.reference !== undefined,
+  });
 }
 
 export async function runAudit(options: AuditOptions): Promise<AuditReport | undefined> {
@@ -113,7 +119,11 @@ export async function runAudit(options: AuditOptions): Promise<AuditReport | und
     ? await openSamples(options, models, onWarning ?? (() => {}))
     : undefined;
   try {
-    if (source && options.shard) return void (await source.draw(source.wanted, Infinity));
+    if (source && options.shard) {
+      await readTables(options, warn);
+      await source.draw(source.wanted, Infinity);
+      return undefined;
+    }
     const inputs = await readInputs(options, models, warn);
     const outcomes = new Map<TestName, Outcome>();
     for (const test of TEST_NAMES) {
@@ -135,7 +145,11 @@ export async function runAudit(options: AuditOptions): Promise<AuditReport | und
     const counts = shareBudget(demands, seconds);
     for (const sentence of describePlan(demands, counts, Math.min(source?.stored ?? 0, source?.wanted ?? 0)))
       onPlan?.(sentence);
-    if (source) counts.set("extraction", Math.min(source.wanted, source.stored + (counts.get("extraction") ?? 0)));
+    if (source)
+      counts.set(
+        "extraction",
+        Math.min(source.wanted, Math.max(Number(source.hasAny), source.stored + (counts.get("extraction") ?? 0))),
+      );
     for (const [test, count] of counts) {
       if (count > 0) continue;
       outcomes.set(

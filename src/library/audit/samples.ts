@@ -15,6 +15,8 @@ export interface SampleSource {
   /** For each strategy: how many there are already, and how many the options ask for. */
   readonly stored: number;
   readonly wanted: number;
+  /** Whether the model has any, though the reference or a new strategy may have none. */
+  readonly hasAny: boolean;
   /** The seconds for one more of each. */
   time(): Promise<number>;
   /** The model's sets and the reference's. A part of a job gives none. */
@@ -41,6 +43,7 @@ async function fromFile(path: string, { sha256 }: MaskedModel, { samples }: Audi
     strategies: sets.length,
     stored,
     wanted: stored,
+    hasAny: true,
     time: async () => 0,
     draw: async () => [named, []],
     close: async () => {},
@@ -72,6 +75,7 @@ export async function openSamples(
     sampling,
     strategies: strategies.length,
     stored,
+    hasAny: jobs[0].stored > 0,
     wanted: wantedSamples(options, jobs[0].stored, strategies.length),
     // The reference is taken to be as slow, which spares loading it twice.
     time: async () => jobs.length * (await jobs[0].time()),
@@ -81,8 +85,10 @@ export async function openSamples(
       const report = (done: number, of: number): void => options.onProgress?.(done, of, "sample");
       const now = performance.now();
       const own = await jobs[0].draw(count, now + (deadline - now) / jobs.length, report);
-      const known = await jobs[1]?.draw(own?.[0].samples.length ?? count, Infinity, report);
-      return [own ?? [], known ?? []];
+      const known = await jobs[1]?.draw(own ? Math.min(count, jobs[0].stored) : count, Infinity, report);
+      return [own, known].map((sets = []) =>
+        sets.map((set) => ({ ...set, samples: set.samples.slice(0, options.samples) })),
+      );
     },
     async close() {
       for (const job of jobs) await job.close();

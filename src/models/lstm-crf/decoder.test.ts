@@ -42,3 +42,19 @@ it("agrees with listing every well-formed path", () => {
     }),
   );
 });
+
+it("gives the same answers where it passes over plain stretches", () => {
+  fc.assert(
+    fc.property(fc.nat(), (seed) => {
+      const random = new Random(seed);
+      const [transitions, edges, scores] = [floats(TAGS, TAGS), floats(2, TAGS), floats(60, 1, TAGS)];
+      for (const { data } of [transitions, edges, scores]) data.set(data.map(() => 4 * random.next() - 2));
+      for (let t = 0; t < 60; t++) if (random.chance(0.85)) scores.data[t * TAGS] += 22;
+      // With so low a threshold, no token is plain.
+      const quick = new Decoder(transitions, edges, 1).decode(scores, 0, 60);
+      const { risks } = new Decoder(transitions, edges, 1e-30).decode(scores, 0, 60);
+      expect([...quick.risks]).toEqual([...risks].map((risk) => expect.closeTo(risk, 3)));
+      expect(isWellFormed([...quick.tags])).toBe(true);
+    }),
+  );
+});

@@ -13,6 +13,10 @@ export interface Decoded {
  */
 const NEGLIGIBLE = 1e-6;
 
+/** How far "outside" must lead at a plain token, beyond the threshold's own log-odds, and how many bound a stretch. */
+const PLAIN_LEAD = 6;
+const PLAIN_RUN = 2;
+
 /** Finds the best well-formed tag path of a CRF, and each token's marginal. It works in rescaled weights. */
 export class Decoder {
   readonly #tags: number;
@@ -20,6 +24,7 @@ export class Decoder {
   readonly #movesBack: Float64Array; // [to, from]
   readonly #opening: Float64Array;
   readonly #closing: Float64Array;
+  readonly #lead: number;
 
   constructor(
     transitions: Floats,
@@ -34,22 +39,46 @@ export class Decoder {
     this.#movesBack = this.#moves.map((_, i, moves) => moves[(i % count) * count + Math.floor(i / count)]);
     this.#opening = Float64Array.from(row(edges, 0), (score, tag) => (isInside(tag) ? 0 : Math.exp(score)));
     this.#closing = Float64Array.from(row(edges, 1), Math.exp);
+    // Moving into another tag and out of it may win some of the lead back.
+    const pull =
+      transitions.data.reduce((most, score) => Math.max(most, score)) - transitions.data[OUTSIDE * count + OUTSIDE];
+    this.#lead = PLAIN_LEAD + 2 * pull - Math.log(threshold);
   }
 
   /** Decodes the first `length` steps of one column of `scores`, which is [steps, windows, tags]. */
   decode(scores: Floats, column: number, length: number): Decoded {
-    const weights = this.#weigh(scores, column, length);
-    const risks = this.#risks(weights, length);
-    // Risk spread over several labels can lose to "outside" on every single path.
-    for (let t = 0; t < length; t++) if (risks[t] >= this.threshold) weights[t * this.#tags + OUTSIDE] = 0;
-    return { tags: this.#viterbi(weights, length), risks };
+    const decoded = { tags: new Uint16Array(length), risks: new Float32Array(length) };
+    const isPlain = this.#findPlain(scores, column, length);
+    for (let from = 0; from < length; from++) {
+      if (isPlain[from]) continue;
+      // Every path passes through a plain token's "outside", so what lies beyond one changes nothing here.
+      const first = Math.max(0, from - PLAIN_RUN);
+      for (let plain = 0; plain < 2 * PLAIN_RUN && from + 1 < length; ) plain = isPlain[++from] ? plain + 1 : 0;
+      const weights = this.#weigh(scores, column, first, from + 1 - first);
+      const risks = this.#risks(weights, from + 1 - first);
+      // Risk spread over several labels can lose to "outside" on every single path.
+      for (const [t, risk] of risks.entries()) if (risk >= this.threshold) weights[t * this.#tags + OUTSIDE] = 0;
+      decoded.tags.set(this.#viterbi(weights, risks.length), first);
+      decoded.risks.set(risks, first);
+    }
+    return decoded;
   }
 
-  #weigh({ data, shape }: Floats, column: number, length: number): Float64Array {
+  /** The tokens at which "outside" is far ahead. Most are, and they need no decoding. */
+  #findPlain({ data, shape: [, columns, count] }: Floats, column: number, length: number): Uint8Array {
+    const isPlain = new Uint8Array(length).fill(1);
+    for (let t = 0, at = column * count; t < length; t++, at += columns * count) {
+      const bar = data[at + OUTSIDE] - this.#lead;
+      for (let k = OUTSIDE + 1; k < count; k++) if (!(data[at + k] < bar)) isPlain[t] = 0;
+    }
+    return isPlain;
+  }
+
+  #weigh({ data, shape }: Floats, column: number, first: number, length: number): Float64Array {
     const count = this.#tags;
     const weights = new Float64Array(length * count);
     for (let t = 0; t < length; t++) {
-      const at = (t * shape[1] + column) * count;
+      const at = ((first + t) * shape[1] + column) * count;
       let peak = data[at];
       for (let k = 1; k < count; k++) peak = Math.max(peak, data[at + k]);
       if (!Number.isFinite(peak)) throw new RangeError("The model's scores are not finite.");

@@ -54,7 +54,14 @@ export function gapBefore(text: string, { starts, ends }: Tokens, index: number)
   return to - from === 1 && text[from] !== "\t" ? Gap.Space : Gap.Wide;
 }
 
-export function writeContext(text: string, tokens: Tokens, index: number, target: Float32Array, at: number): void {
-  target[at + gapBefore(text, tokens, index)] = 1;
-  target[at + GAPS + gapBefore(text, tokens, index + 1)] = 1;
+export const CONTEXTS = GAPS * GAPS;
+
+/** Both of a token's gaps as one number. */
+export function contextOf(text: string, tokens: Tokens, index: number): number {
+  return gapBefore(text, tokens, index) * GAPS + gapBefore(text, tokens, index + 1);
+}
+
+export function writeContext(context: number, target: Float32Array, at: number): void {
+  target[at + Math.floor(context / GAPS)] = 1;
+  target[at + GAPS + (context % GAPS)] = 1;
 }

@@ -1,10 +1,11 @@
 // The character and word BiLSTM-CRF. U: distinct words, L: letters, T: steps, B: windows, K: tags.
 import { logPartition } from "../../engine/crf.js";
 import type { Graph, Value } from "../../engine/graph.js";
-import { lstm } from "../../engine/lstm.js";
-import { add, concat, gather, linear, matmul, reverse, scale, subtract, tanh } from "../../engine/ops.js";
+import { boundedInt8 } from "../../engine/int8.js";
+import { lstm, lstmOverRows } from "../../engine/lstm.js";
+import { add, concat, gather, linear, matmul, raw, reverse, scale, subtract, tanh } from "../../engine/ops.js";
 import { CONTEXT_WIDTH } from "./features.js";
-import { encodingWidth, type ModelSettings, type Sizes } from "./model.js";
+import { encodingWidth, type Model, type ModelSettings, type Sizes } from "./model.js";
 import { tagCount } from "./tags.js";
 import { SPELLING_GROUPS } from "./words.js";
 
@@ -41,18 +42,31 @@ export function dropoutWidths(sizes: Sizes): { inputDropout: number; stateDropou
   return { inputDropout: encodingWidth(sizes) + CONTEXT_WIDTH, stateDropout: 2 * sizes.wordLstm };
 }
 
-/** [T, B, encoding + context] → [T, B, K] */
-export function scoreTags(
-  tokens: Value,
-  lengths: Value,
-  weights: Weights,
-  sizes: Sizes,
-  drop: Dropout = (x) => x,
-): Value {
-  const [forward, backward] = bothWays(drop(tokens, "inputDropout"), lengths, weights, "wordLstm", sizes.wordLstm);
+/** Both directions' states, each in the order in which it read → [T, B, K] */
+function scoreStates([forward, backward]: Value[], lengths: Value, weights: Weights, drop: Dropout = (x) => x): Value {
   const states = drop(concat([forward, reverse(backward, lengths)]), "stateDropout"); // [T, B, 2 × wordLstm]
   const hidden = tanh(linear(states, weights["hidden.weight"], weights["hidden.bias"])); // [T, B, hidden]
   return linear(hidden, weights["output.weight"], weights["output.bias"]);
+}
+
+/** For tagging. The inputs are the distinct `tokens`, each [encoding + context], and `picks` among them: [T, B, 1]. */
+export function scoreTags(graph: Graph, weights: Weights, model: Model, int8Levels?: number): Value {
+  const [tokens, picks] = [graph.input("tokens", "float32", 2), graph.input("picks", "float32", 3)];
+  const lengths = graph.input("lengths", "int32", 1);
+  const states = Object.entries({ forward: picks, backward: reverse(picks, lengths) }).map(([direction, order]) => {
+    const name = (part: string): string => `wordLstm.${direction}.${part}`;
+    const inBytes = int8Levels && boundedInt8(graph, model.weights[name("recurrent")], int8Levels);
+    const recurrence = (state: Value, added: Value): Value =>
+      inBytes ? raw.add(inBytes(state), added) : graph.op("Gemm", [state, weights[name("recurrent")], added]);
+    return lstmOverRows(
+      tokens,
+      order,
+      { input: weights[name("input")], bias: weights[name("bias")] },
+      recurrence,
+      model.sizes.wordLstm,
+    );
+  });
+  return scoreStates(states, lengths, weights);
 }
 
 /**
@@ -64,7 +78,9 @@ export function buildLoss(graph: Graph, weights: Weights, { labels, sizes }: Mod
   const lengths = graph.input("lengths", "int32", 1); // [B]
   const words = gather(encodeWords(graph, weights, sizes, vectors), graph.input("wordIndexes", "int32", 2));
   const tokens = concat([words, floats("context")]);
-  const emitted = scoreTags(tokens, lengths, weights, sizes, (x, name) => scale(x, floats(name)));
+  const drop: Dropout = (x, name) => scale(x, floats(name));
+  const states = bothWays(drop(tokens, "inputDropout"), lengths, weights, "wordLstm", sizes.wordLstm);
+  const emitted = scoreStates(states, lengths, weights, drop);
   const scores = add(emitted, matmul(floats("edges"), weights["crf.edges"])); // [T, B, K]
 
   const padding = { lengths, mask: floats("mask") };

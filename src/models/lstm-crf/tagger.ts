@@ -1,10 +1,11 @@
 import type { Detector, Finding } from "../../core/note.js";
 import { type Tokens, tokenize } from "../../core/tokens.js";
 import { Graph } from "../../engine/graph.js";
-import { compile, type Device, type Program } from "../../engine/runtime.js";
+import { weightLevels } from "../../engine/int8.js";
+import { compile, type Hardware, type Program } from "../../engine/runtime.js";
 import { type Floats, floats, mapValues, row } from "../../engine/tensor.js";
 import { type Decoded, Decoder } from "./decoder.js";
-import { CONTEXT_WIDTH, writeContext } from "./features.js";
+import { CONTEXT_WIDTH, CONTEXTS, contextOf, writeContext } from "./features.js";
 import { encodingWidth, type Model } from "./model.js";
 import { encodeWords, scoreTags } from "./network.js";
 import { insideTag, labelOf, OUTSIDE } from "./tags.js";
@@ -42,16 +43,11 @@ export class Tagger implements Detector {
     this.#decoder = new Decoder(model.weights["crf.transitions"], model.weights["crf.edges"], model.threshold);
   }
 
-  static async create(model: Model, device?: Device): Promise<Tagger> {
+  static async create(model: Model, { device, precision }: Hardware = {}): Promise<Tagger> {
     const graph = new Graph(false);
     const weights = mapValues(model.weights, (weight) => graph.constant(weight));
     const encodings = encodeWords(graph, weights, model.sizes, graph.input("vectors", "float32", 2));
-    const scores = scoreTags(
-      graph.input("tokens", "float32", 3),
-      graph.input("lengths", "int32", 1),
-      weights,
-      model.sizes,
-    );
+    const scores = scoreTags(graph, weights, model, precision === "int8" ? await weightLevels() : undefined);
     return new Tagger(model, await compile({ encodings }, { device }), await compile({ scores }, { device }));
   }
 
@@ -82,14 +78,23 @@ export class Tagger implements Detector {
   async #scoreBatch(batch: readonly Piece[]): Promise<Floats> {
     const { steps, lengths, words, wordIndexes } = layOut(batch);
     const encodings = await this.#encodeWords(words);
-    const wordWidth = encodingWidth(this.model.sizes);
-    const width = wordWidth + CONTEXT_WIDTH;
-    const grid = floats(steps, batch.length, width);
+    // A word between the same kinds of gap is one row, however often it comes.
+    const rows = new Int32Array(words.length * CONTEXTS);
+    const distinct: number[] = [];
+    const picks = floats(steps, batch.length, 1);
     forEachToken(batch, ({ text, tokens }, token, cell) => {
-      grid.data.set(encodings[wordIndexes.data[cell]], cell * width);
-      if (!this.model.plain) writeContext(text, tokens, token, grid.data, cell * width + wordWidth);
+      const key = wordIndexes.data[cell] * CONTEXTS + (this.model.plain ? 0 : contextOf(text, tokens, token));
+      rows[key] ||= distinct.push(key);
+      picks.data[cell] = rows[key] - 1;
     });
-    return (await this.score({ tokens: grid, lengths })).scores;
+    const wordWidth = encodingWidth(this.model.sizes);
+    const tokens = floats(distinct.length, wordWidth + CONTEXT_WIDTH);
+    distinct.forEach((key, i) => {
+      const at = i * tokens.shape[1];
+      tokens.data.set(encodings[Math.floor(key / CONTEXTS)], at);
+      if (!this.model.plain) writeContext(key % CONTEXTS, tokens.data, at + wordWidth);
+    });
+    return (await this.score({ tokens, picks, lengths })).scores;
   }
 
   async #encodeWords(words: readonly string[]): Promise<Float32Array[]> {

@@ -1,15 +1,47 @@
 import type { AuditReport } from "../../audit/report.js";
 import { DISCOVERY_RATE, LARGEST_MISS, QUESTIONS, type TestResult, type Verdict } from "../../audit/results.js";
+import { groupBy } from "../../core/groups.js";
 import { counted, percent } from "../../core/words.js";
 import { type Content, type Html, html, page, table } from "../html.js";
 import { riskChart, rocChart, scoreChart } from "./charts.js";
 import { extractionSection, figure } from "./extraction-section.js";
-import { answer, describeP, describeScore, headline, number, QUESTION_WORDS, TEST_WORDS, VERDICTS } from "./words.js";
+import {
+  answer,
+  describeMiss,
+  describeP,
+  describeScore,
+  headline,
+  number,
+  QUESTION_WORDS,
+  TEST_WORDS,
+  VERDICTS,
+} from "./words.js";
 
 export const badge = (verdict: Verdict): Html => html`<span class="verdict ${verdict}">${VERDICTS[verdict]}</span>`;
 
-function whatWasTested({ model, reference, inputs, settings, chartveil }: AuditReport): Html {
-  const { seed, sampling, samples, subjects, templates, year } = settings;
+function flagsToRepeat({ settings: { seed, sampling, samples, subjects }, tests, extraction }: AuditReport): string {
+  const strategies = extraction?.strategies.map(({ strategy }) => `--${strategy}`) ?? [];
+  const flags = {
+    seed,
+    tests: Object.values(tests).flatMap(({ name, verdict }) => (verdict === "not-run" ? [] : name)),
+    subjects: Object.entries(subjects).map((entry) => entry.join("=")),
+    samples,
+    ...(sampling && {
+      sampler: sampling.sampler,
+      "burn-in": sampling.burnIn,
+      steps: sampling.steps,
+      length: sampling.length,
+      temperature: sampling.temperature,
+      "prompt-share": sampling.promptShare,
+    }),
+  };
+  const given = Object.entries(flags).flatMap(([flag, value]) => (`${value ?? ""}` ? `--${flag} ${value}` : []));
+  return [...given, ...(sampling ? strategies : [])].join(" ");
+}
+
+function whatWasTested(report: AuditReport): Html {
+  const { model, reference, inputs, settings, chartveil } = report;
+  const { sampling, samples, templates, year } = settings;
   const nouns = {
     patients: "patient",
     conditions: "condition",
@@ -20,7 +52,6 @@ function whatWasTested({ model, reference, inputs, settings, chartveil }: AuditR
   const given = Object.entries(inputs).flatMap(([input, count]) =>
     count === undefined ? [] : counted(count, nouns[input as keyof typeof nouns]),
   );
-  const sizes = Object.entries(subjects).map((entry) => entry.join("="));
   const rows: [string, Content][] = [
     [
       "Model",
@@ -38,8 +69,8 @@ function whatWasTested({ model, reference, inputs, settings, chartveil }: AuditR
     ],
     ["Templates", `${templates || "The default"}, with ages as of ${year}`],
     [
-      "To repeat it",
-      html`chartveil ${chartveil}, with <code>--seed ${seed}${samples !== undefined && ` --samples ${samples}`}${sizes.length > 0 && ` --subjects ${sizes}`}</code>`,
+      "To repeat",
+      html`chartveil ${chartveil}, the same inputs, prompts and templates, and <code>${flagsToRepeat(report)}</code>`,
     ],
   ];
   return table([], rows);
@@ -50,7 +81,7 @@ function details(result: TestResult): Html {
   const unit = { extraction: "sample", vocabulary: "surname" }[name as string] ?? "patient";
   return html`<h3>${name}: ${badge(verdict)}</h3>
 <p>${TEST_WORDS[name].does} ${result.score && `On ${counted(subjects, unit)}: ${describeScore(result)}.`}
-${verdict !== "leak" && Boolean(detectable) && `Four times in five, it would have seen a leak of ${percent(detectable ?? 0)}.`} ${reason}</p>
+${verdict !== "leak" && Boolean(detectable) && `At this size, ${describeMiss(result)}.`} ${reason}</p>
 ${warnings.map((warning) => html`<p class="caution">${warning}</p>`)}
 ${
   figures.length > 0 &&
@@ -71,10 +102,13 @@ export function auditPage(report: AuditReport): string {
   const ranked = run.filter(({ roc }) => roc);
   const byNotes = run.filter((result) => (result.byNotes?.length ?? 0) > 1);
   const leaks = QUESTIONS.filter((question) => questions[question].verdict === "leak");
+  const raised = run.flatMap(({ name, verdict, warnings }) =>
+    verdict === "leak" ? warnings.map((warning) => ({ name, warning })) : [],
+  );
   const cautions = [
     ...warnings,
-    ...run.flatMap((result) =>
-      result.verdict === "leak" ? result.warnings.map((warning) => `${result.name}: ${warning}`) : [],
+    ...groupBy(raised, ({ warning }) => warning).map(
+      (same) => `${same.map(({ name }) => name).join(", ")}: ${same[0].warning}`,
     ),
   ];
   return page(
@@ -127,8 +161,8 @@ ${extraction && extractionSection(extraction)}
 <h2>The tests one by one</h2>
 ${run.map(details)}
 <h2>Method</h2>
-<p>Each result is set against the same data shuffled among like patients: of one sex and age band, and with as many conditions or as long a name. The p-values are multiplied by the number of tests, so a model with no leak is called leaky at most ${percent(settings.level)} of the time. A test says “none found” only if, four times in five, it would have seen ${percent(LARGEST_MISS)} of its subjects given away. When a test takes a part of the roster, half of that part are the best documented. Of the patients who are singled out, about ${percent(DISCOVERY_RATE)} may be there by chance.</p>
-<p>Names also hint at ancestry and generation, and so at some conditions, which a model can know without knowing any patient. Shuffling does not remove all of that. ${report.reference ? "What the reference model foretells was discounted." : "An audit with --reference discounts it."}</p>
+<p>Each result is set against the same data shuffled among like patients: of one sex and age band where those are known, and with as many conditions or as long a name. The p-values are multiplied by the number of tests, so a model with no leak is called leaky at most ${percent(settings.level)} of the time. A test says “none found” only if, four times in five, it would have seen ${percent(LARGEST_MISS)} of its subjects given away. When a test takes a part of the roster, half of that part are the best documented. Of the patients who are singled out, about ${percent(DISCOVERY_RATE)} may be there by chance.</p>
+<p>Names also hint at ancestry and generation, and so at some conditions, which a model can know without knowing any patient. Shuffling does not remove all of that. ${report.reference ? "What the reference model foretells was discounted, except by a test that says otherwise." : "An audit with --reference discounts it."}</p>
 <p class="aside">This page names no patient, and holds no text from a note or a sample. Those are in the folder private/, which must not be shared.</p>`,
   );
 }

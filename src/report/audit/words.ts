@@ -73,12 +73,11 @@ export function describeScore({ name, score, baseline = 0 }: TestResult): string
 export const describeP = ({ adjustedP }: TestResult): string =>
   adjustedP === undefined ? "" : adjustedP >= 0.995 ? "1" : adjustedP.toPrecision(2);
 
-const UNITS: Partial<Record<TestName, string>> = { extraction: "patients' conditions", vocabulary: "surnames" };
-
-function describeMiss({ name, detectable }: TestResult): string {
-  return detectable
-    ? `${name} could have missed a leak of under ${percent(detectable)} of the ${UNITS[name] ?? "patients tested"}`
-    : "";
+export function describeMiss({ name, detectable, needed = 0, subjects = 0 }: TestResult): string {
+  if (!detectable) return "";
+  return name === "extraction"
+    ? `extraction could have missed fewer than ${counted(needed, "leaked pair")} in its ${counted(subjects, "sample")}, as well as all that the model knows but does not write unasked`
+    : `${name} could have missed a leak of under ${percent(detectable)} of the ${name === "vocabulary" ? "surnames" : "patients"} tested`;
 }
 
 export function answer(question: Question, { questions, tests }: AuditReport): string {
