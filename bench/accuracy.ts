@@ -2,10 +2,9 @@
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import type { LabelledNote } from "../src/core/note.js";
-import { Random } from "../src/core/random.js";
 import { createDeidentifier } from "../src/index.js";
 import { type JudgedWord, judgeWords, scoreWords } from "../src/learn/score.js";
-import { printTable } from "./measure.js";
+import { estimateByNote, printTable } from "./measure.js";
 import { readGold, readValidation } from "./notes.js";
 
 const { values: flags, positionals: paths } = parseArgs({
@@ -18,20 +17,6 @@ const { values: flags, positionals: paths } = parseArgs({
     errors: { type: "boolean" },
   },
 });
-
-const RESAMPLES = 1000;
-
-/** With its 95% interval, from resampling notes. */
-function estimate(notes: readonly JudgedWord[][], measure: "recall" | "precision"): string {
-  const random = new Random(1);
-  const counted = notes.map((words) => words.filter(({ outcome }) => outcome !== "kept"));
-  const draws = Array.from(
-    { length: RESAMPLES },
-    () => scoreWords(counted.flatMap(() => random.pick(counted)))[measure],
-  ).sort((a, b) => a - b);
-  const [low, high] = [0.025, 0.975].map((share) => draws[Math.floor(share * RESAMPLES)].toFixed(3));
-  return `${scoreWords(counted.flat())[measure].toFixed(4)} (${low}-${high})`;
-}
 
 function showErrors({ text }: LabelledNote, words: readonly JudgedWord[]): void {
   const errors = words.filter(({ outcome }) => outcome === "missed" || outcome === "false-alarm");
@@ -58,6 +43,13 @@ for (const [name, notes] of sets) {
   }
   const { found, missed, kept, "false-alarm": alarms } = scoreWords(judged.flat());
   const lost = `${((100 * alarms) / (alarms + kept)).toFixed(2)}%`;
-  rows.push([name, notes.length, found + missed, estimate(judged, "recall"), estimate(judged, "precision"), lost]);
+  rows.push([
+    name,
+    notes.length,
+    found + missed,
+    estimateByNote(judged, "recall"),
+    estimateByNote(judged, "precision"),
+    lost,
+  ]);
 }
 printTable(["Notes", "Count", "Identifier words", "Recall", "Precision", "Other words removed"], rows);

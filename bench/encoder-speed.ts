@@ -1,15 +1,13 @@
 // BERT-base beside transformers on PyTorch, on one batch and the same cores: encoder-speed.ts NOTES.jsonl
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { projectPath } from "../recipes/en/sources.js";
 import { Random } from "../src/core/random.js";
 import { EncoderTrainer } from "../src/learn/encoder/trainer.js";
 import { locateModel } from "../src/models/open.js";
 import { loadEncoder } from "../src/models/transformer/folder.js";
 import { compileEncoder } from "../src/models/transformer/run.js";
 import { maskedSequences } from "./encoder-batches.js";
-import { printTable, scratchPath } from "./measure.js";
+import { askTorch, printTable, scratchPath } from "./measure.js";
 
 const [RUNS, STEPS, threads] = [5, 3, availableParallelism()];
 const model = await locateModel("google-bert/bert-base-uncased");
@@ -28,12 +26,7 @@ async function medianSeconds(work: () => Promise<unknown>, runs: number): Promis
 }
 
 writeFileSync(scratchPath("job.json"), JSON.stringify({ model, batch, threads, runs: RUNS, steps: STEPS }));
-const printed = execFileSync(
-  projectPath(".cache/peers/torch/bin/python"),
-  [projectPath("bench/torch_encoder.py"), scratchPath("job.json")],
-  { stdio: ["ignore", "pipe", "ignore"] },
-);
-const [inference, step] = JSON.parse(String(printed)) as number[];
+const [inference, step] = askTorch("torch_encoder.py", scratchPath("job.json"));
 
 const rows: [string, number, number][] = [];
 for (const precision of ["fp32", "int8"] as const) {

@@ -1,16 +1,15 @@
 // Rate and peak memory of one surrogate run as it grows: million.ts [COUNT...]
-import { execFileSync } from "node:child_process";
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { assemble, readCorpus } from "../recipes/en/corpus.js";
 import { Random } from "../src/core/random.js";
 import { openFile } from "../src/formats/staged.js";
 import { createKeyFile } from "../src/index.js";
-import { CHARTVEIL, printTable, scratchPath } from "./measure.js";
+import { measureCommand, printTable, scratchPath } from "./measure.js";
 
 const NOTES_EACH = 20;
 const counts = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100_000, 1_000_000];
 const texts = readCorpus("training").map(({ pieces }) => assemble(pieces).text);
-const [input, output, key, peak] = ["in.jsonl", "out.jsonl", "key", "peak"].map(scratchPath);
+const [input, output, key] = ["in.jsonl", "out.jsonl", "key"].map(scratchPath);
 await createKeyFile(key);
 
 /** Long numbers are drawn afresh, so that new words keep coming as they do in a real archive. */
@@ -31,28 +30,23 @@ async function writeNotes(count: number): Promise<number> {
   return words;
 }
 
-const recordPeak = `import { writeFileSync } from "node:fs";
-process.on("exit", () => writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`;
-
 const rows: (string | number)[][] = [];
 for (const count of counts) {
   const words = await writeNotes(count);
-  const [node, bin] = CHARTVEIL;
-  const args = ["deid", input, "-o", output, "--mode", "surrogate", "--key-file", key, "--json"];
-  const printed = execFileSync(node, [
-    "--import",
-    `data:text/javascript,${encodeURIComponent(recordPeak)}`,
-    bin,
-    ...args,
+  const { seconds, megabytes } = measureCommand([
+    "deid",
+    input,
+    "-o",
+    output,
+    "--mode",
+    "surrogate",
+    "--key-file",
+    key,
+    "-q",
   ]);
-  const { notes, seconds } = JSON.parse(String(printed)) as { notes: number; seconds: number };
-  const figures = [
-    statSync(input).size / 1e6,
-    seconds,
-    notes / seconds,
-    words / seconds,
-    Number(readFileSync(peak, "utf8")) * 1024e-6,
-  ];
-  rows.push([notes, ...figures.map(Math.round)]);
+  rows.push([
+    count,
+    ...[statSync(input).size / 1e6, seconds, count / seconds, words / seconds, megabytes].map(Math.round),
+  ]);
 }
 printTable(["Notes", "Input, MB", "Seconds", "Notes a second", "Words a second", "Peak memory, MB"], rows);

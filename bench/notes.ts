@@ -1,7 +1,9 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { assemble, readCorpus } from "../recipes/en/corpus.js";
 import type { LabelledNote } from "../src/core/note.js";
-import { fromCodePoints } from "../src/core/offsets.js";
+import { fromCodePoints, toCodePoints } from "../src/core/offsets.js";
+import { Random } from "../src/core/random.js";
+import { scratchPath } from "./measure.js";
 
 export function readJsonLines<T>(path: string): T[] {
   return readFileSync(path, "utf8")
@@ -30,4 +32,19 @@ export function readValidation(): Map<string, LabelledNote[]> {
     styles.set(style, [...(styles.get(style) ?? []), note]);
   }
   return styles;
+}
+
+export function writeJsonLines(path: string, rows: readonly object[]): string {
+  writeFileSync(path, rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
+  return path;
+}
+
+/** A random share of the notes that the built-in tagger was trained on, as a corpus. */
+export function writeRecipeNotes(share: number): string {
+  const all = new Random(1).shuffled(readCorpus("training"));
+  const notes = all.slice(0, share * all.length).map(({ pieces }, id) => {
+    const { text, spans, optional = [] } = assemble(pieces);
+    return { id, text, spans: toCodePoints(text, spans), optional: toCodePoints(text, optional) };
+  });
+  return writeJsonLines(scratchPath("recipe.jsonl"), notes);
 }

@@ -1,7 +1,5 @@
 // Tokens a second of the whole training loop, beside the same network in PyTorch: training-speed.ts CORPUS
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { projectPath } from "../recipes/en/sources.js";
 import { Random } from "../src/core/random.js";
 import { readCorpus } from "../src/formats/corpus/corpus.js";
 import { plainNote } from "../src/learn/augment.js";
@@ -10,7 +8,7 @@ import { createLearner } from "../src/learn/learner.js";
 import { chooseRecipe } from "../src/learn/recipe.js";
 import { CONTEXT_WIDTH, FEATURE_WIDTH } from "../src/models/lstm-crf/features.js";
 import { tagCount } from "../src/models/lstm-crf/tags.js";
-import { printTable, scratchPath } from "./measure.js";
+import { askTorch, printTable, scratchPath } from "./measure.js";
 
 /** For PyTorch. chartveil trains on one. */
 const THREADS = 2;
@@ -47,11 +45,7 @@ const job = {
   windows,
 };
 writeFileSync(scratchPath("job.json"), JSON.stringify(job));
-const printed = execFileSync(projectPath(".cache/peers/torch/bin/python"), [
-  projectPath("bench/torch_tagger.py"),
-  scratchPath("job.json"),
-]);
-const theirs = JSON.parse(String(printed)) as number[];
+const theirs = askTorch("torch_tagger.py", scratchPath("job.json"));
 
 printTable(
   ["Tokens a second, beside", "chartveil", "PyTorch", "Ratio"],
