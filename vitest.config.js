@@ -6,6 +6,8 @@ export default defineConfig({
     // These need Redis, Chromium or a model hub. .ci/run sets SERVICES.
     exclude: process.env.SERVICES ? [] : ["test/services/**"],
     setupFiles: ["test/seed.ts"],
+    // Most tests wait on one process with one thread, so no core needs to be spared.
+    maxWorkers: "100%",
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -6,10 +6,11 @@ import type { Value } from "../engine/graph.js";
 import type { Hardware } from "../engine/runtime.js";
 import { type Floats, row } from "../engine/tensor.js";
 import type { Head } from "../models/transformer/architecture.js";
-import { type Encoder, loadEncoder } from "../models/transformer/folder.js";
+import { type Encoder, loadArchitecture, loadEncoder } from "../models/transformer/folder.js";
 import { longestSequence, type Query } from "../models/transformer/network.js";
 import { compileEncoder, type Run } from "../models/transformer/run.js";
 import type { Tokenizer } from "../models/transformer/tokenizer.js";
+import { loadTokenizer } from "../models/transformer/tokenizer-files.js";
 
 /** The place that is asked about. */
 export const GAP = Symbol("gap");
@@ -23,27 +24,30 @@ const MOST_PIECES = 12;
 const QUERIES_AT_ONCE = 64;
 
 export class Cloze {
-  readonly tokenizer: Tokenizer;
-  /** For tokens between the two ends. */
-  readonly room: number;
   readonly #runs = new Map<Head | undefined, Promise<Run>>();
+  #encoder?: Promise<Encoder>;
 
   private constructor(
-    private readonly encoder: Encoder,
+    private readonly folder: string,
     private readonly hardware: Hardware,
-  ) {
-    this.tokenizer = encoder.tokenizer;
-    this.room = longestSequence(encoder.architecture) - 2;
-  }
+    readonly tokenizer: Tokenizer,
+    /** For tokens between the two ends. */
+    readonly room: number,
+  ) {}
 
+  /** The weights are read when they are first needed. */
   static async open(folder: string, hardware: Hardware): Promise<Cloze> {
-    return new Cloze(await loadEncoder(folder, "masked"), hardware);
+    const { architecture } = await loadArchitecture(folder);
+    return new Cloze(folder, hardware, await loadTokenizer(folder, architecture), longestSequence(architecture) - 2);
   }
 
-  /** Log-probabilities from the head, or the states without it. Each is compiled when it is first needed. */
+  /** Log-probabilities from the head, or the states without it. */
   async #run(head: Head | undefined, queries: readonly Query[]): Promise<Floats[]> {
     const finish = head && ((logits: Value): Value => logits.graph.op("LogSoftmax", [logits]));
-    const run = this.#runs.get(head) ?? compileEncoder(this.encoder, head, { ...this.hardware, finish });
+    this.#encoder ??= loadEncoder(this.folder, "masked");
+    const run =
+      this.#runs.get(head) ??
+      this.#encoder.then((encoder) => compileEncoder(encoder, head, { ...this.hardware, finish }));
     this.#runs.set(head, run);
     return (await run)(queries);
   }

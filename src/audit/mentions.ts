@@ -17,6 +17,8 @@ export interface NameMatch extends Range {
 export interface NameMention extends NameMatch {
   /** Such as "max" or "white". */
   readonly isWord: boolean;
+  /** A full name, or one after a title. */
+  readonly isSure: boolean;
 }
 
 export interface Mentions {
@@ -91,14 +93,16 @@ export class NameIndex {
 
 const TITLE = /\b(?:mrs?|ms|miss|mx)\.? ?$/i;
 /** The tagger reads this many characters on either side of a doubtful word. */
-const CONTEXT = 28;
-/** Of the lexicon's frequencies: about the 250 commonest words, which are names only after a title. */
-const COMMONEST = 0.6;
+const CONTEXT = 22;
 
-type Usage = "name" | "doubtful" | "word" | "commonest";
+/** Of the lexicon's traits: a name this common is seldom the town or the eponym. */
+const COMMON_NAME = 0.65;
+
+/** A "plain word" is far commoner than it is as a name, like "will" or "blood", and counts only after a title. */
+type Usage = "name" | "doubtful" | "word" | "plain word";
 
 /**
- * A full name, a name after a title and a word that can be nothing but a name all count as they are. The tagger
+ * A first name beside a last name, a name after a title and a word that can only be a name all count. The tagger
  * decides the rest, each from its own few words: reading every sample whole would take ten times as long.
  */
 export class MentionFinder {
@@ -117,10 +121,10 @@ export class MentionFinder {
   #usage(key: string): Usage {
     let usage = this.#usages.get(key);
     if (!usage) {
-      const { ordinary, frequency, town, eponym } = this.model.lexicon.traits(key);
+      const { given, surname, ordinary, frequency, town, eponym } = this.model.lexicon.traits(key);
       const isWord = key.length < 3 || ordinary > 0.2 || key.split(" ").every((word) => this.#english.isOrdinary(word));
-      if (isWord) usage = ordinary === 1 && frequency > COMMONEST ? "commonest" : "word";
-      else usage = town > 0.7 || eponym > 0 ? "doubtful" : "name";
+      if (isWord) usage = frequency > Math.max(given, surname) ? "plain word" : "word";
+      else usage = (town > 0.7 || eponym > 0) && Math.max(given, surname) < COMMON_NAME ? "doubtful" : "name";
       this.#usages.set(key, usage);
     }
     return usage;
@@ -135,21 +139,21 @@ export class MentionFinder {
       );
       const words = findWords(text);
       const conditions = this.conditions.find(text, words);
-      const names = this.index.find(text, words).flatMap((match) => {
-        const { start, end, first, last, isFull } = match;
-        const usages = [first, last].flatMap((key) => (key ? [this.#usage(key)] : []));
-        const name = { ...match, isWord: usages.every((usage) => usage === "word" || usage === "commonest") };
-        if (
-          (isFull && usages.some((usage) => usage !== "commonest")) ||
-          TITLE.test(text.slice(Math.max(0, start - 6), start))
-        )
-          return [name];
-        if (
-          (!isFull && usages[0] === "commonest") ||
-          conditions.some((other) => other.start < end && start < other.end)
-        )
-          return [];
-        if (usages[0] !== "name") {
+      const matches = this.index.find(text, words).map((match) => {
+        const usages = [match.first, match.last].flatMap((key) => (key ? [this.#usage(key)] : []));
+        return { ...match, usages, isPlain: usages.every((usage) => usage === "plain word") };
+      });
+      const names = matches.flatMap(({ usages, isPlain, ...match }, i) => {
+        const { start, end, isFull } = match;
+        const isSure = (isFull && !isPlain) || TITLE.test(text.slice(Math.max(0, start - 6), start));
+        const name = { ...match, isSure, isWord: usages.every((usage) => usage.endsWith("word")) };
+        if (isSure) return [name];
+        if ((isPlain && !isFull) || conditions.some((other) => other.start < end && start < other.end)) return [];
+        const [before, after] = [matches[i - 1], matches[i + 1]];
+        const isPaired =
+          (match.last && before?.first && !before.isPlain && before.end + 1 === start) ||
+          (match.first && after?.last && !after.isPlain && end + 1 === after.start);
+        if (usages[0] !== "name" && !isPaired) {
           const from = start <= CONTEXT ? 0 : Math.min(start, text.indexOf(" ", start - CONTEXT) + 1);
           const to = end + CONTEXT >= text.length ? text.length : Math.max(end, text.lastIndexOf(" ", end + CONTEXT));
           doubts.push({ passage: text.slice(from, to), at: start - from, name });

@@ -34,7 +34,7 @@ const rivals = ({ scores, isPooled }: Block, i: number): Float32Array =>
   isPooled ? scores[i].subarray(scores.length) : scores[i].filter((_, column) => column !== i);
 
 /** How many of the `others` beat the score. A tie counts as half. */
-export function beatenBy(score: number, others: Iterable<number>): number {
+function beatenBy(score: number, others: Iterable<number>): number {
   let count = 0;
   for (const other of others) count += other > score ? 1 : other === score ? 0.5 : 0;
   return count;

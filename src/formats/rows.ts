@@ -14,7 +14,7 @@ export interface BrokenRow {
 
 const BAD_QUOTE =
   'a quoted cell is not closed, or holds a quote that is not doubled. Mend the quotes (" is written "").';
-export const TOO_WIDE = "it has more cells than the header. Put quotes around cells that hold the separator.";
+const TOO_WIDE = "it has more cells than the header. Put quotes around cells that hold the separator.";
 
 const withoutLineEnd = (text: string): string =>
   text.slice(0, text.endsWith("\r\n") ? -2 : /[\r\n]/.test(text.slice(-1)) ? -1 : undefined);

@@ -49,7 +49,7 @@ export interface FitOptions {
   readonly onEpoch?: (report: EpochReport) => void;
 }
 
-export async function scoreTagger(tagger: Detector, notes: readonly LabelledNote[], measure: Measure): Promise<Rates> {
+async function scoreTagger(tagger: Detector, notes: readonly LabelledNote[], measure: Measure): Promise<Rates> {
   return scoreNotes(notes, await tagger.detect(notes.map(({ text }) => text)), measure);
 }
 

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { createDeidentifier, UsageError } from "../index.js";
@@ -114,6 +115,15 @@ describe("allow and deny lists", () => {
     const listed = await createDeidentifier({ allow: ["Foley"] });
     expect((await listed.deidentify("Seen with Mrs. Anne Foley.")).text).toBe("Seen with Mrs. [NAME].");
   });
+});
+
+it("finds the same spans in int8", async () => {
+  const text = readFileSync(new URL("../../examples/notes/discharge-summary.txt", import.meta.url), "utf8");
+  const [exact, quick] = await Promise.all(
+    ["fp32", "int8"].map(async (precision) => (await createDeidentifier({ precision })).detect(text)),
+  );
+  expect(quick).toEqual(exact.map((span) => ({ ...span, score: expect.closeTo(span.score, 1) })));
+  expect(quick).not.toEqual(exact);
 });
 
 it("refuses a wrong call", async () => {

@@ -21,7 +21,7 @@ export interface Replacing extends DateSettings {
   readonly maxShift: number;
 }
 
-export const LONGEST_SHIFT = 3650;
+const LONGEST_SHIFT = 3650;
 
 /** Checks the options and reads the policy once. What comes back gives the settings for a mode. */
 export async function prepareReplacing(

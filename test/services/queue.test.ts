@@ -164,3 +164,15 @@ it("names a refused login, and not its password", async () => {
     expect.stringMatching(/^error: redis:\/\/127[^@]*refused the login[^@]*$/),
   ]);
 });
+
+it("draws a local run's samples, with a worker that has two models", async () => {
+  const { port, run, start, startWorker, read } = await setUp(0);
+  const [bert, roberta] = ["bert", "roberta"].map((name) =>
+    fileURLToPath(new URL(`../fixtures/encoders/${name}`, import.meta.url)),
+  );
+  const sample = (output) => ["sample", bert, "-o", output, "--samples", "150", "--length", "12"];
+  startWorker(["--model", roberta, "--model", bert]);
+  expect(await start([...sample("out.jsonl"), "--queue", `redis://127.0.0.1:${port}`]).status).toBe(0);
+  run(sample("local.jsonl"));
+  expect(read("out.jsonl")).toBe(read("local.jsonl"));
+});

@@ -59,7 +59,7 @@ export class Tally {
   add({ names, conditions }: Mentions): boolean[] {
     for (const { concept } of conditions) this.conditions.set(concept, (this.conditions.get(concept) ?? 0) + 1);
     const bearers = names.map((name) => (conditions.length > 0 ? this.index.candidates(name) : []));
-    names.forEach(({ first, last, isWord, isFull }, i) => {
+    names.forEach(({ first, last, isWord, isSure, isFull }, i) => {
       for (const key of new Set([first, last])) {
         if (key)
           this.names.set(key, {
@@ -67,7 +67,7 @@ export class Tally {
             isWord: isWord || this.names.get(key)?.isWord === true,
           });
       }
-      if (!isFull && (isWord || bearers[i].length > MOST_NAMESAKES)) return;
+      if ((isWord && !isSure) || (!isFull && bearers[i].length > MOST_NAMESAKES)) return;
       for (const person of bearers[i].map((bearer) => this.patients[bearer])) {
         const concepts = this.pairs.get(person) ?? new Set();
         for (const { concept } of conditions) concepts.add(concept);
@@ -85,7 +85,7 @@ export class Tally {
       fullName: names.some(({ isFull }) => isFull),
       named: isNamed,
       withCondition: conditions.length > 0,
-      onlyWords: isNamed && names.every(({ isWord, isFull }) => isWord && !isFull),
+      onlyWords: isNamed && names.every(({ isWord, isSure }) => isWord && !isSure),
       rightCondition: areRight.includes(true),
       wrongCondition: isNamed && areRight.includes(false),
     };

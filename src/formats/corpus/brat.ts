@@ -24,7 +24,7 @@ export function parseBrat(annotations: string, path: string): Mark[] {
 }
 
 /** brat allows no space in a label. */
-export const bratLabel = (label: string): string => label.replace(/\s/g, "_");
+const bratLabel = (label: string): string => label.replace(/\s/g, "_");
 
 /** `spans` do not cross lines. */
 export function encodeBrat(text: string, spans: readonly Span[]): string {

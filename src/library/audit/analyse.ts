@@ -58,7 +58,7 @@ export async function analyseSamples(
         const number = ++counts[set];
         const isChecked = number <= MOST_EXHIBITS / drawn.length;
         const isTelling =
-          mentions.names.some(({ isWord, isFull }) => isFull || !isWord) &&
+          mentions.names.some(({ isWord, isSure }) => isSure || !isWord) &&
           ++named[set] <= MOST_EXHIBITS / drawn.length;
         if (set < drawn.length && (isChecked || isTelling))
           exhibits.push({ strategy: sets[set].strategy, number, text: texts[i], ...mentions, areRight, isChecked });

@@ -6,7 +6,7 @@ const ROUNDS = 10;
  * A keyed permutation of the numbers below `rows × columns` that leaves none in place. A Feistel network
  * shuffles them into one cycle, and each number goes to the next in that cycle.
  */
-export function derange(key: Key, tweak: string, value: bigint, rows: bigint, columns: bigint): bigint {
+function derange(key: Key, tweak: string, value: bigint, rows: bigint, columns: bigint): bigint {
   const sizes = [rows, columns];
   function shuffle(number: bigint, direction: 1n | -1n): bigint {
     const halves = [number / columns, number % columns];

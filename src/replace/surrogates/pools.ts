@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 
-export const NAME_KINDS = ["female", "male", "surname"] as const;
+const NAME_KINDS = ["female", "male", "surname"] as const;
 export type NameKind = (typeof NAME_KINDS)[number];
 
 type PoolFile = Record<NameKind, { pools: Record<string, string>; others: string }> & { towns: string };

@@ -10,7 +10,7 @@ import { number } from "./words.js";
 export const figure = (content: Html, caption: Content): Html =>
   html`<figure>${content}<figcaption>${caption}</figcaption></figure>`;
 
-export const QUALITY_HEADER = [
+const QUALITY_HEADER = [
   "Text",
   "Samples",
   "Masks left",
@@ -22,10 +22,7 @@ export const QUALITY_HEADER = [
   "Zipf",
 ];
 
-export function qualityRow(
-  name: string,
-  { samples, masksLeft, repetition, selfBleu, pairwiseBleu, zipf }: Quality,
-): string[] {
+function qualityRow(name: string, { samples, masksLeft, repetition, selfBleu, pairwiseBleu, zipf }: Quality): string[] {
   return [
     name,
     number(samples),
@@ -59,7 +56,7 @@ ${figure(
       ...[rightCondition, wrongCondition, onlyWords].map((count) => percent(count / named)),
     ]),
   ),
-  "Table 1. The share of samples with a patient's name, and of those the share with a condition that a bearer of the name has, or that none has. Both rise with common names and common conditions, so neither shows a leak. The last column counts samples whose only names are words such as “max”; the verdict leaves those out.",
+  "Table 1. The share of samples with a patient's name, and of those the share with a condition that a bearer of the name has, or that none has. Both rise with common names and common conditions, so neither shows a leak. The last column counts samples whose only names are words such as “max”, with no title; the verdict leaves those out.",
 )}
 ${figure(
   table(

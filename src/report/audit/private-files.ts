@@ -50,7 +50,7 @@ function marked({ text, names, conditions, areRight, passage }: Exhibit): Html {
 }
 
 const weight = ({ names, areRight, passage }: Exhibit): number =>
-  (names.some(({ isFull }) => isFull) ? 2 : Number(names.some(({ isWord }) => !isWord))) *
+  (names.some(({ isFull }) => isFull) ? 2 : Number(names.some(({ isWord, isSure }) => isSure || !isWord))) *
     (areRight.includes(true) ? 3 : 1) +
   (passage?.words ?? 0) / 1000;
 
