@@ -80,7 +80,7 @@ describe("train", () => {
     const { run, path } = workspace({ ...old, "in.jsonl": toJsonLines(toyCorpus(9, 1)) });
     run(["train", "in.jsonl", "-o", "m", ...SCRATCH]);
     expect(readdirSync(path("m")).join(" ")).toBe(
-      "README.md lexicon.safetensors lexicon.txt model.json weights.safetensors",
+      "README.md lexicon.safetensors lexicon.txt model.json trained-on.json weights.safetensors",
     );
   });
 
