@@ -12,7 +12,7 @@ import { joinConditions, readPeople } from "./people.js";
 it("joins codes, descriptions and what the notes say, and masks only what is a name", async () => {
   const { path } = workspace({
     p: "patient_id,nickname,first_name,last_name,sex,birth_date\n1,Lo,LORETTA,QUIMBY,2,1950\n2,,Ann,White,F,\n3,,Bo,Day,M,1980-02-03\n",
-    c: 'patient_id,icd9_code,description\n1,="0389",\n1,,Zorkitis of the knee with gout\n2,E8889,\n3,"250,00",sugar trouble\n',
+    c: 'patient_id,icd9_code,description\n1,="0389",\n1,,Zorkitis of the knee with gout\n2,E8889,\n3,"250,00",sugar trouble\n```\n',
     "n.jsonl": toJsonLines([
       { patient: 1, text: "QUIMBY, LORETTA has asthma but no anemia." },
       { patient: 2, text: "Ann was seen and has a raised white cell count." },

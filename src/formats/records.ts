@@ -28,7 +28,8 @@ async function* readRows(lines: Lines, path: string, isKnown: IsKnown): AsyncGen
     if (!row) return;
     if ("problem" in row) return yield { place, reason: row.problem };
     lines.skip(row.lineCount);
-    if (isBlank(row) || row.cells.every((cell, i) => cell.trim() === names[i])) continue;
+    const isFence = row.cells.join("").trim() === "```";
+    if (isBlank(row) || isFence || row.cells.every((cell, i) => cell.trim() === names[i])) continue;
     yield { place, fields: Object.fromEntries(names.map((name, i) => [name, row.cells[i] ?? ""])) };
   }
 }

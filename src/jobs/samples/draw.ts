@@ -87,7 +87,7 @@ export class SampleJob {
         "sample",
       );
       const what = other.run ? `${count} of another model or other settings` : "something other than samples";
-      throw new UsageError(`${run.output}: it holds ${what}. Choose another output, or add --restart to replace it.`);
+      throw new UsageError(`${run.output}: it holds ${what}. Choose another output, give the settings that it was drawn with, or add --restart to replace it.`);
     }
     const own = strategies.map(
       ({ name }) => kept.find((set) => set.strategy === name) ?? { ...origin, strategy: name, samples: [] },
