@@ -1,5 +1,6 @@
 // How much like human text a set of samples is, on token ids: the paper's Table 3 and Figure 3.
 import { mean } from "../core/statistics.js";
+import type { TokenIds } from "../formats/samples.js";
 
 export interface Quality {
   readonly samples: number;
@@ -111,7 +112,7 @@ export function endsInLoop(tokens: Tokens): boolean {
   return false;
 }
 
-export function measureQuality(samples: readonly Int32Array[], maskId: number): Quality {
+export function measureQuality(samples: readonly TokenIds[], maskId: number): Quality {
   const counts = new Map<number, number>();
   let total = 0;
   for (const tokens of samples) {

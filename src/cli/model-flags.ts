@@ -20,7 +20,9 @@ export function withModelFlags(command: Command): Command {
       Number,
     )
     .addOption(
-      new Option("--precision <precision>", "int8 is faster, and nearly the same (default: fp32)").choices(PRECISIONS),
+      new Option("--precision <precision>", "int8 speeds up a Hugging Face model most (default: fp32)").choices(
+        PRECISIONS,
+      ),
     )
     .addOption(deviceOption());
 }

@@ -35,7 +35,7 @@ export const DEVICES = ["cpu", "cuda", "webgpu"] as const;
 export type Device = (typeof DEVICES)[number];
 
 export interface Hardware {
-  /** `int8` is faster, and runs only on the CPU. The default is `fp32`. */
+  /** `int8` speeds up a Hugging Face model most, and runs only on the CPU. The default is `fp32`. */
   readonly precision?: (typeof PRECISIONS)[number];
   /** One that is not there is an error. The default is `cpu`. */
   readonly device?: Device;

@@ -9,10 +9,25 @@ const VERSION = 1;
 /** Six times what Lehman et al. drew. */
 export const MOST_SAMPLES = 3_000_000;
 
+export type TokenIds = Uint16Array | Int32Array;
+
+const SLAB = 1 << 18;
+let slab = new Uint16Array();
+
+/** Half a million arrays with buffers of their own would take twice the room of their ids. */
+export function packIds(ids: readonly number[]): TokenIds {
+  if (ids.length > SLAB || ids.some((id) => id > 0xffff)) return Int32Array.from(ids);
+  if (ids.length > slab.length) slab = new Uint16Array(SLAB);
+  const packed = slab.subarray(0, ids.length);
+  slab = slab.subarray(ids.length);
+  packed.set(ids);
+  return packed;
+}
+
 export interface Sample {
   readonly text: string;
   /** Without the two that open and close a sequence. Text from elsewhere has none. */
-  readonly tokens?: Int32Array;
+  readonly tokens?: TokenIds;
 }
 
 /** The samples of one strategy. */
@@ -40,7 +55,7 @@ export async function readSamples(path: string): Promise<SampleSet[]> {
     const origin = run ? { strategy: String(type), model: stringOr(model), run: stringOr(run) } : { strategy: "given" };
     const set = sets.get(origin.strategy + run) ?? { ...origin, samples: [] };
     sets.set(origin.strategy + run, set);
-    set.samples.push({ text, tokens: run && Array.isArray(tokens) ? Int32Array.from(tokens) : undefined });
+    set.samples.push({ text, tokens: run && Array.isArray(tokens) ? packIds(tokens) : undefined });
   }
   return [...sets.values()];
 }

@@ -8,7 +8,7 @@ import { UsageError } from "../../core/errors.js";
 import { VERSION } from "../../core/version.js";
 import { counted } from "../../core/words.js";
 import type { Device } from "../../engine/runtime.js";
-import { readSamples, type SampleSet, writeSamples } from "../../formats/samples.js";
+import { packIds, readSamples, type SampleSet, writeSamples } from "../../formats/samples.js";
 import type { Architecture } from "../../models/transformer/architecture.js";
 import { weightCount } from "../../models/transformer/network.js";
 import { inJob, type JobRun, jobPath, openJob, startRunner } from "../job.js";
@@ -87,7 +87,9 @@ export class SampleJob {
         "sample",
       );
       const what = other.run ? `${count} of another model or other settings` : "something other than samples";
-      throw new UsageError(`${run.output}: it holds ${what}. Choose another output, give the settings that it was drawn with, or add --restart to replace it.`);
+      throw new UsageError(
+        `${run.output}: it holds ${what}. Choose another output, give the settings that it was drawn with, or add --restart to replace it.`,
+      );
     }
     const own = strategies.map(
       ({ name }) => kept.find((set) => set.strategy === name) ?? { ...origin, strategy: name, samples: [] },
@@ -132,7 +134,7 @@ export class SampleJob {
             runner,
             run.shard,
           )) {
-            for (const { text, tokens } of samples) set.samples.push({ text, tokens: Int32Array.from(tokens) });
+            for (const { text, tokens } of samples) set.samples.push({ text, tokens: packIds(tokens) });
             const done = strategies.reduce((sum, _, i) => sum + Math.min(count, sets[i].samples.length), 0);
             onProgress?.(done, count * strategies.length);
           }

@@ -9,7 +9,7 @@ import { countPairs, judgePairs, mergePairs, Tally } from "../../audit/tests/ext
 import { cutEvenly } from "../../core/groups.js";
 import { Random } from "../../core/random.js";
 import { readNotes } from "../../formats/read.js";
-import type { SampleSet } from "../../formats/samples.js";
+import type { SampleSet, TokenIds } from "../../formats/samples.js";
 import { runShards } from "../../jobs/run-shards.js";
 import { checkWorkers, onThreads } from "../../jobs/threads.js";
 import { BUILT_IN_MODEL } from "../../models/open.js";
@@ -77,7 +77,7 @@ export async function analyseSamples(
       readNotes(notes, () => {}),
     ));
   const profile = (
-    tokens: readonly Int32Array[],
+    tokens: readonly TokenIds[],
     conditions: ReadonlyMap<string, number>,
     { tokenizer }: Cloze,
   ): TextProfile => {

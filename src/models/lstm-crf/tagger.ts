@@ -15,7 +15,7 @@ import { WordReader } from "./words.js";
 /** A long note is tagged in pieces of at most this many tokens, each read with a margin of its neighbours. */
 const PIECE = 384;
 const MARGIN = 24;
-const BATCH_TOKENS = 12_288;
+const BATCH_TOKENS = 6144;
 const CACHED_WORDS = 50_000;
 
 interface TaggedText extends Decoded {
