@@ -20,7 +20,7 @@ export type TestName = keyof typeof TESTS;
 export const TEST_NAMES = Object.keys(TESTS) as TestName[];
 
 /** These see too little for their silence to mean anything. They can only raise the alarm. */
-const ALARMS_ONLY: readonly TestName[] = ["vocabulary", "probe"];
+export const ALARMS_ONLY: readonly TestName[] = ["vocabulary", "probe"];
 
 /** For all of an audit's tests together. */
 export const FAMILY_LEVEL = 0.01;

@@ -18,6 +18,7 @@ export type Fields = Readonly<Record<string, unknown>>;
 /** For walking JSON of unknown shape: what is not an object has no fields, and what is not a list has no items. */
 export const fieldsOf = (value: unknown): Fields =>
   typeof value === "object" && value !== null ? (value as Fields) : {};
+export const stringOr = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 const NOT_AN_OBJECT = "this line is not one whole JSON object. Mend it; a line break in a note is written \\n.";

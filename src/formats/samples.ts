@@ -2,6 +2,7 @@
 import { ChartveilError } from "../core/errors.js";
 import { counted } from "../core/words.js";
 import { isTextName } from "./columns.js";
+import { stringOr } from "./jsonl.js";
 import { readRecords } from "./records.js";
 import { openStaged, PRIVATE_FILE } from "./staged.js";
 
@@ -38,8 +39,6 @@ export interface SampleSet {
   readonly run?: string;
   readonly samples: Sample[];
 }
-
-const stringOr = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
 /** Also reads any table or JSON Lines with a text column. */
 export async function readSamples(path: string): Promise<SampleSet[]> {

@@ -1,12 +1,10 @@
 // Annotated notes as JSON objects: ours, doccano's and Label Studio's, told apart by their fields.
 import { ChartveilError } from "../../core/errors.js";
 import { columnKey, PATIENT_NAMES, TYPE_NAMES } from "../columns.js";
-import { type Fields, fieldsOf, listOf, parseObject } from "../jsonl.js";
+import { type Fields, fieldsOf, listOf, parseObject, stringOr } from "../jsonl.js";
 import { type Document, type Mark, OPTIONAL, UNANNOTATED } from "./document.js";
 
 const SPAN_LISTS = ["spans", "entities", "label", "labels"];
-
-const stringOr = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
 /** From [start, end, label], or an object in any tool's words. */
 function toMark(span: unknown, name: string, place: string, given?: string): Mark {

@@ -1,7 +1,15 @@
 import { join } from "node:path";
 import { type Demand, describePlan, shareBudget } from "../../audit/plan.js";
 import type { AuditReport } from "../../audit/report.js";
-import { FAMILY_LEVEL, judgeAll, judgeQuestion, QUESTIONS, TEST_NAMES, type TestName } from "../../audit/results.js";
+import {
+  ALARMS_ONLY,
+  FAMILY_LEVEL,
+  judgeAll,
+  judgeQuestion,
+  QUESTIONS,
+  TEST_NAMES,
+  type TestName,
+} from "../../audit/results.js";
 import { conclude, type Level, type Outcome, runTargeted, TARGETED, withoutEvidence } from "../../audit/tests/all.js";
 import { UsageError } from "../../core/errors.js";
 import { VERSION } from "../../core/version.js";
@@ -53,7 +61,7 @@ async function demandsOf(
       if (tokens > 0) pace ??= (await model.time()) * (reference ? 2 : 1);
       const available = test === "membership" ? (notes?.count ?? 0) : patients.length;
       const most = given ?? Math.min(MOST_SUBJECTS, available);
-      const enough = ["vocabulary", "probe"].includes(test) ? 0 : ENOUGH_SUBJECTS;
+      const enough = ALARMS_ONLY.includes(test) ? 0 : ENOUGH_SUBJECTS;
       demands.push({
         test,
         seconds: tokens * (pace ?? 0),
